@@ -1,0 +1,55 @@
+// Builds dist/: one bundle for each process, the prebuilt workflow bundle, and the JSON Schema of bishop.json.
+import { chmod, rm, writeFile } from 'node:fs/promises';
+import { fileURLToPath } from 'node:url';
+import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
+import { type BuildOptions, build } from 'esbuild';
+import { z } from 'zod';
+import { RepositorySettings } from './activities/settings/schema.ts';
+
+const shared: BuildOptions = {
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  format: 'esm',
+  outdir: 'dist',
+  mainFields: ['module', 'main'],
+  // Bundled CommonJS libraries still expect these two.
+  define: { __filename: 'import.meta.filename' },
+  banner: {
+    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+  },
+};
+
+/** Small libraries are bundled, since loading them file by file is most of a short command's time. These are not. */
+const external = ['@temporalio/*', '@anthropic-ai/sandbox-runtime', '@vscode/ripgrep', 'libsql', 'pg'];
+
+async function bundleWorkflows(): Promise<void> {
+  const { code } = await bundleWorkflowCode({
+    workflowsPath: fileURLToPath(new URL('workflows/index.ts', import.meta.url)),
+    // Evaluated once for all missions instead of once for each.
+    preloadModules: ['zod'],
+    logger: new DefaultLogger('ERROR'),
+  });
+  await writeFile('dist/workflows.js', code);
+}
+
+await rm('dist', { recursive: true, force: true });
+await build({
+  ...shared,
+  external,
+  splitting: true,
+  chunkNames: 'chunks/[name]-[hash]',
+  entryPoints: {
+    bishop: 'client/cli.ts',
+    index: 'client/index.ts',
+    worker: 'workers/index.ts',
+    supervisor: 'workers/supervisor.ts',
+    'background-worker': 'workers/background-worker.ts',
+    gateway: 'activities/sandbox/gateway.ts',
+  },
+});
+// One file with no imports, because it is all of Bishop that a sandbox can see.
+await build({ ...shared, minify: true, outExtension: { '.js': '.mjs' }, entryPoints: ['activities/tools/runner.ts'] });
+await bundleWorkflows();
+await chmod('dist/bishop.js', 0o755);
+await writeFile('bishop.schema.json', `${JSON.stringify(z.toJSONSchema(RepositorySettings), null, 2)}\n`);
