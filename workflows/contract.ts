@@ -1,0 +1,99 @@
+// What anyone outside a mission may send it, and what they get back.
+import * as z from 'zod';
+
+export const TASK_QUEUE = 'bishop';
+
+/** The most characters in a goal, an answer or a steer. Escaped as JSON, that still fits one Temporal payload. */
+export const TEXT_LIMIT = 200_000;
+
+const text = (what: string, limit: number = TEXT_LIMIT): z.ZodString =>
+  z.string(`${what} must be text`).trim().max(limit, `${what} is longer than ${limit} characters`);
+const required = (what: string, limit?: number): z.ZodString => text(what, limit).min(1, `${what} is empty`);
+const dollars = z.number('the budget must be a number of dollars').positive('the budget must be more than $0');
+
+/** An id names a folder and a branch. */
+export const MissionId = z
+  .string()
+  .regex(
+    /^(?!.*\.\.)(?!.*\.(lock)?$)[A-Za-z0-9][\w.-]{0,99}$/,
+    'a mission id is up to 100 letters, digits, dots, dashes and underscores, and must be a valid branch name',
+  );
+
+export const branchOf = (mission: string): string => `bishop/${mission}`;
+
+export const MissionInput = z.strictObject({
+  goal: required('the goal'),
+  /** A git URL, or an absolute path on a worker's machine. */
+  repo: required('the repository', 4096),
+  base: required('the base', 1024).optional(),
+  /** An empty command means that there is none. */
+  test: text('the test command', 16_000).optional(),
+  setup: text('the set-up command', 16_000).optional(),
+  budgetUsd: dollars.optional(),
+  reviewPlan: z.boolean().optional(),
+});
+export type MissionInput = z.infer<typeof MissionInput>;
+
+export const Answer = z.strictObject({
+  text: text('the answer').optional(),
+  accept: z.boolean().optional(),
+  budgetUsd: dollars.optional(),
+  questionId: z.string().max(100).optional(),
+  /** Who answered, for the record. */
+  by: z.string().max(200).optional(),
+});
+export type Answer = z.infer<typeof Answer>;
+
+export const Steer = required('the new direction');
+
+export const ENDINGS = ['done', 'failed', 'cancelled'] as const;
+export type Ending = (typeof ENDINGS)[number];
+export type MissionState = 'queued' | 'planning' | 'running' | 'blocked' | Ending;
+export const hasEnded = (state: MissionState): state is Ending => ENDINGS.some((ending) => ending === state);
+export const isAtRest = (state: MissionState): boolean => state === 'blocked' || hasEnded(state);
+
+export type TestState = 'passing' | 'failing' | 'none';
+
+export interface Question {
+  id: string;
+  reason: 'question' | 'plan' | 'stuck' | 'budget' | 'api' | 'limit' | 'workspace';
+  text: string;
+  /** Whether there is a plan or a step that `accept` would take as it stands. */
+  acceptable: boolean;
+}
+
+export interface StepStatus {
+  title: string;
+  state: 'pending' | 'running' | 'done';
+  rounds: number;
+  escalated: boolean;
+}
+
+export interface Status {
+  id: string;
+  state: MissionState;
+  branch: string;
+  costUsd: number;
+  tests: TestState;
+  steps: StepStatus[];
+  question: Question | null;
+}
+
+/** Why an answer cannot settle a question, if it cannot. */
+export function objectionTo(answer: Answer, question: Question): string | undefined {
+  if (answer.questionId !== undefined && answer.questionId !== question.id) {
+    return `it is for question ${answer.questionId}, and the open one is ${question.id}`;
+  }
+  if (question.acceptable && !answer.text && !answer.accept) return 'this question needs guidance or an acceptance';
+  if (question.reason === 'question' && !answer.text) return 'this question needs an answer in words';
+  if (question.reason === 'budget' && !answer.budgetUsd) return 'this question needs a new budget';
+  return undefined;
+}
+
+/** A validation failure in one line, naming each field at fault. */
+export function explain(error: z.ZodError): string {
+  return error.issues
+    .map(({ path, message }) => (path.length ? `${path.join('.')}: ${message}` : message))
+    .join('; ')
+    .slice(0, 2000);
+}

@@ -1,0 +1,3 @@
+export { escalation } from './escalation.ts';
+export { mission } from './mission.ts';
+export { notification } from './notification.ts';

@@ -1,0 +1,6 @@
+import { defineQuery, defineSignal } from '@temporalio/workflow';
+import type { Answer, Status } from './contract.ts';
+
+export const answerSignal = defineSignal<[Answer | string]>('answer');
+export const steerSignal = defineSignal<[string]>('steer');
+export const statusQuery = defineQuery<Status>('status');
