@@ -1,0 +1,96 @@
+import { open } from 'node:fs/promises';
+import {
+  type Dialect,
+  Kysely,
+  PostgresAdapter,
+  PostgresDialect,
+  SqliteDialect,
+  type SqliteStatement,
+  sql,
+} from 'kysely';
+import { InputError, messageOf } from '../errors.ts';
+import { createOnce, inHome } from '../settings/home.ts';
+import { migrate } from './migrations.ts';
+import type { Db, Tables } from './tables.ts';
+
+export const sqlitePath = (): string => inHome('record.db');
+
+/** Opens the record in Postgres if the environment names a database, or else in this home's SQLite file. */
+export async function openRecord(): Promise<Db> {
+  const url = process.env.BISHOP_DATABASE_URL;
+  if (!url) return openSqlite(sqlitePath());
+  if (!/^postgres(ql)?:\/\//.test(url)) throw new InputError('BISHOP_DATABASE_URL must be a postgres:// URL.');
+  return upToDate(await postgres(url), 'BISHOP_DATABASE_URL');
+}
+
+export const openSqlite = async (path: string): Promise<Db> => upToDate(await sqlite(path), path);
+
+async function upToDate(dialect: Dialect, place: string): Promise<Db> {
+  const db = new Kysely<Tables>({ dialect });
+  try {
+    await migrate(db, isShared(db));
+    return db;
+  } catch (error) {
+    await db.destroy();
+    throw error instanceof InputError ? error : new Error(`Cannot open the record at ${place}: ${messageOf(error)}`);
+  }
+}
+
+/** Whether other machines may use this record. */
+export const isShared = (db: Db): boolean => db.getExecutor().adapter instanceof PostgresAdapter;
+
+export const recordId = async (db: Db): Promise<string> =>
+  (await db.selectFrom('record').select('id').executeTakeFirstOrThrow()).id;
+
+/** Makes a transaction that checks a total before it writes wait for any other that does. */
+export async function takeTurns(tx: Db): Promise<void> {
+  await tx.updateTable('record').set({ id: sql`id` }).execute();
+}
+
+/** Puts committed writes on the disk, so that a power cut cannot leave the record behind Temporal. */
+export async function flush(db: Db): Promise<void> {
+  if (isShared(db)) return;
+  const log = await open(`${sqlitePath()}-wal`, 'r+');
+  await log.datasync().finally(() => log.close());
+}
+
+async function sqlite(path: string): Promise<Dialect> {
+  const { default: Database } = await import('libsql');
+  const database = new Database(createOnce(path));
+  const statements = new Map<string, SqliteStatement>();
+  const prepare = (query: string): SqliteStatement => {
+    if (statements.size > 500) statements.clear();
+    // A deferred transaction that reads first would fail at once, not wait, when another process is writing.
+    const statement = statements.get(query) ?? database.prepare(query === 'begin' ? 'begin immediate' : query);
+    statements.set(query, statement as SqliteStatement);
+    return statement as SqliteStatement;
+  };
+  return new SqliteDialect({
+    database: async () => {
+      database.exec('pragma busy_timeout = 30000; pragma journal_mode = wal; pragma synchronous = normal');
+      return {
+        prepare,
+        close: () => database.close(),
+        get inTransaction(): boolean {
+          return database.inTransaction;
+        },
+      };
+    },
+  });
+}
+
+async function postgres(connectionString: string): Promise<Dialect> {
+  const { default: pg } = await import('pg');
+  const types = new pg.TypeOverrides();
+  for (const type of [pg.types.builtins.INT8, pg.types.builtins.NUMERIC]) types.setTypeParser(type, Number);
+  const pool = new pg.Pool({
+    connectionString,
+    types,
+    connectionTimeoutMillis: 10_000,
+    // A worker that freezes inside a transaction must not keep its mission's row from the one that replaces it.
+    idle_in_transaction_session_timeout: 10_000,
+  });
+  // A dropped connection fails its next query and is replaced. Unheard, its error event would end the process.
+  pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
+  return new PostgresDialect({ pool });
+}

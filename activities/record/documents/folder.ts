@@ -1,0 +1,100 @@
+// The mission's folder: four Markdown views of the record.
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { hasEnded } from '../../../workflows/contract.ts';
+import { NAMES } from '../../../workflows/crew.ts';
+import { inHome, privateFolder } from '../../settings/home.ts';
+import { code, inline, prose, section } from '../../text/markdown.ts';
+import { bullets, count, dollars, lines, paragraphs } from '../../text/prose.ts';
+import { type Dossier, readDossier } from '../dossier.ts';
+import { type HumanWord, type MissionEvent, readEvents } from '../events.ts';
+import { type Finding, readFindings } from '../findings.ts';
+import type { Db } from '../tables.ts';
+import { cautions, commits, corrections, listed, outcome, standing } from './sections.ts';
+
+export const folderOf = (mission: string): string => inHome('missions', mission);
+
+export function writeDocument(path: string, markdown: string): void {
+  // A view can be made again from the record, so it is not worth a wait for the disk.
+  writeFileAtomic.sync(path, `${markdown}\n`, { mode: 0o600, fsync: false });
+}
+
+export async function writeFolder(db: Db, mission: string): Promise<void> {
+  const dossier = await readDossier(db, mission);
+  const documents: Record<string, string> = {
+    'context.md': context(dossier),
+    'progress.md': progress(dossier),
+    'flight-recorder.md': flightRecorder(mission, await readEvents(db, mission)),
+    'debrief.md': debrief(dossier, await readFindings(db, { mission })),
+  };
+  const folder = privateFolder(folderOf(mission));
+  for (const [name, markdown] of Object.entries(documents)) writeDocument(join(folder, name), markdown);
+}
+
+function context({ status, request, plan, words, notes }: Dossier): string {
+  const quote = ({ question, text = '' }: HumanWord): string =>
+    paragraphs(
+      question ? `**Asked:** ${inline(question.text, 400)}` : '**Steered:**',
+      prose(text).replace(/^/gm, '> '),
+    );
+  return paragraphs(
+    `# Context of ${status.id}`,
+    section('Goal', prose(request.goal), `Repository: ${code(status.repo)}`),
+    section('Approach', plan?.approach && prose(plan.approach)),
+    listed('Acceptance criteria', plan?.criteria ?? []),
+    section('What the human said', ...words.filter(({ text }) => text).map(quote)),
+    section(`${NAMES.writer}'s notes`, notes && prose(notes)),
+  );
+}
+
+function progress({ status }: Dossier): string {
+  const steps = status.steps.map(({ title, state, rounds, escalated, commit }, i) => {
+    const facts = [
+      rounds && count(rounds, 'round'),
+      escalated && 'escalated',
+      state === 'done' && code(commit?.slice(0, 10) ?? ''),
+    ];
+    const known = facts.filter(Boolean).join(', ');
+    return `${i + 1}. [${state === 'done' ? 'x' : ' '}] ${inline(title)}${known && ` (${known})`}`;
+  });
+  return paragraphs(
+    `# Progress of ${status.id}`,
+    `Now: ${standing(status)}. Spent: ${dollars(status.costUsd)}.`,
+    lines(...steps),
+  );
+}
+
+export const timeOf = (at: number): string => new Date(at).toISOString().slice(0, 19).replace('T', ' ');
+
+/** Who, where and at what cost. */
+export function captionOf({ kind, role, step, round, call, costUsd }: MissionEvent): string {
+  const who = role ? NAMES[role] : kind === 'answered' || kind === 'steered' ? 'human' : 'harness';
+  const place = step && `step ${step}${round ? `, round ${round}` : ''}`;
+  return [who, place, call && `call ${call}`, costUsd && dollars(costUsd)].filter(Boolean).join(' · ');
+}
+
+function flightRecorder(mission: string, events: MissionEvent[]): string {
+  const entries = events.map((event) => `**${timeOf(event.at)}** · ${captionOf(event)}  \n${prose(event.text)}`);
+  return paragraphs(
+    `# Flight recorder of ${mission}`,
+    'Times are in UTC.',
+    ...entries.map((entry) => bullets([entry])),
+  );
+}
+
+function debrief(dossier: Dossier, findings: Finding[]): string {
+  const { id, state } = dossier.status;
+  return paragraphs(
+    `# Debrief of ${id}`,
+    !hasEnded(state) && 'The mission has not ended. This is how it stands.',
+    outcome(dossier),
+    section(`${NAMES.writer}'s account`, dossier.debrief && prose(dossier.debrief)),
+    commits(dossier, 'What changed'),
+    corrections(dossier),
+    listed(
+      'Wrong assumptions and other findings',
+      findings.map(({ id, observation }) => `Finding ${id}: ${observation}`),
+    ),
+    cautions(dossier),
+  );
+}

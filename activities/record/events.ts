@@ -1,0 +1,73 @@
+// The flight recorder: everything that happened, in order.
+import type { Question } from '../../workflows/contract.ts';
+import type { Role } from '../../workflows/crew.ts';
+import { plain } from '../text/prose.ts';
+import type { Db, EventKind } from './tables.ts';
+
+export interface MissionEvent {
+  id: number;
+  at: number;
+  kind: EventKind;
+  /** A headline, and then any details. */
+  text: string;
+  role: Role | null;
+  step: number | null;
+  round: number | null;
+  call: number | null;
+  costUsd: number | null;
+}
+
+/** An answer or a steer, as roles are told of it. */
+export interface HumanWord {
+  id: number;
+  step: number | null;
+  text?: string;
+  by?: string;
+  accept?: boolean;
+  /** The question, for an answer. */
+  question?: Question;
+}
+
+export type NewEvent = Pick<MissionEvent, 'kind' | 'text'> &
+  Partial<Pick<MissionEvent, 'role' | 'step' | 'round' | 'call' | 'costUsd'>> & {
+    key?: string;
+    word?: Omit<HumanWord, 'id' | 'step'>;
+  };
+
+/** False if an event with this key was already there. */
+export async function addEvent(db: Db, mission: string, { costUsd, word, ...event }: NewEvent): Promise<boolean> {
+  const added = await db
+    .insertInto('events')
+    .values({
+      ...event,
+      mission,
+      at: Date.now(),
+      text: plain(event.text),
+      cost_usd: costUsd,
+      data: word && JSON.stringify(word),
+    })
+    .onConflict((conflict) => conflict.doNothing())
+    .returning('id')
+    .executeTakeFirst();
+  return !!added;
+}
+
+export const readEvents = (db: Db, mission: string, after: number = 0): Promise<MissionEvent[]> =>
+  db
+    .selectFrom('events')
+    .select(['id', 'at', 'kind', 'text', 'role', 'step', 'round', 'call', 'cost_usd as costUsd'])
+    .where('mission', '=', mission)
+    .where('id', '>', after)
+    .orderBy('id')
+    .execute();
+
+export async function readHumanWords(db: Db, mission: string): Promise<HumanWord[]> {
+  const rows = await db
+    .selectFrom('events')
+    .select(['id', 'step', 'data'])
+    .where('mission', '=', mission)
+    .where('data', 'is not', null)
+    .orderBy('id')
+    .execute();
+  return rows.map(({ id, step, data }) => ({ id, step, ...JSON.parse(data ?? '{}') }));
+}

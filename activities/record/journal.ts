@@ -1,0 +1,98 @@
+// Each call's conversation, entry by entry. It is only ever appended to.
+import type Anthropic from '@anthropic-ai/sdk';
+import type { Insertable, Selectable } from 'kysely';
+import type { Effort } from '../settings/schema.ts';
+import type { Db, Tables } from './tables.ts';
+
+export type Call = Selectable<Tables['calls']>;
+
+export interface Spend {
+  usd: number;
+  /** All prompt tokens, cached or not. */
+  input: number;
+  cached: number;
+  output: number;
+}
+
+/** Everything that a conversation's requests begin with. */
+export interface Opening {
+  kind: 'opened';
+  model: string;
+  effort: Effort;
+  system: string;
+  tools: Anthropic.Tool[];
+  /** What the role's calls in this mission share, then what is particular to this one. */
+  brief: [shared: string, particular: string];
+  /** The last word from the human that the brief includes. */
+  heard: number;
+}
+
+export interface ToolResult {
+  text: string;
+  error?: boolean;
+}
+
+export type Entry =
+  | Opening
+  | { kind: 'reply'; content: Anthropic.ContentBlockParam[]; stop: Anthropic.StopReason | null; spend: Spend }
+  | ({ kind: 'result'; id: string; handIn?: unknown } & ToolResult)
+  | { kind: 'failure'; fault: 'wait' | 'ask' | 'refusal' | 'overflow'; text: string; waitMs?: number; spend?: Spend }
+  | { kind: 'resumed'; text: string; heard: number }
+  | { kind: 'compacted'; model: string; effort: Effort; summary: string };
+
+const WEEK_MS = 7 * 24 * 3_600_000;
+/** 1970 began on a Thursday, and weeks begin on Mondays. */
+const FIRST_MONDAY = 4 * 24 * 3_600_000;
+export const weekOf = (time: number): number => Math.floor((time - FIRST_MONDAY) / WEEK_MS);
+export const startOfWeek = (week: number): number => week * WEEK_MS + FIRST_MONDAY;
+
+export const findCall = (db: Db, mission: string, key: string): Promise<Call | undefined> =>
+  db.selectFrom('calls').selectAll().where('mission', '=', mission).where('key', '=', key).executeTakeFirst();
+
+export const readCalls = (db: Db, mission: string): Promise<Call[]> =>
+  db.selectFrom('calls').selectAll().where('mission', '=', mission).orderBy('number').execute();
+
+export async function addCall(db: Db, call: Omit<Insertable<Tables['calls']>, 'number' | 'week'>): Promise<Call> {
+  const number = db
+    .selectFrom('calls')
+    .select((eb) => eb(eb.fn.countAll<number>(), '+', 1).as('next'))
+    .where('mission', '=', call.mission);
+  const row = { ...call, number, week: weekOf(Date.now()) };
+  return db.insertInto('calls').values(row).returningAll().executeTakeFirstOrThrow();
+}
+
+/** The call as it ended, or nothing if an earlier attempt has closed it. */
+export const closeCall = (db: Db, call: number): Promise<Call | undefined> =>
+  db
+    .updateTable('calls')
+    .set({ closed: 1 })
+    .where('id', '=', call)
+    .where('closed', '=', 0)
+    .returningAll()
+    .executeTakeFirst();
+
+export async function readJournal(db: Db, call: number): Promise<Entry[]> {
+  const rows = await db.selectFrom('journal').select('entry').where('call', '=', call).orderBy('position').execute();
+  return rows.map(({ entry }) => JSON.parse(entry));
+}
+
+export async function appendEntry(db: Db, call: number, position: number, entry: Entry): Promise<void> {
+  await db
+    .insertInto('journal')
+    .values({ call, position, entry: JSON.stringify(entry) })
+    .execute();
+  const change = db.updateTable('calls').where('id', '=', call);
+  if (entry.kind === 'compacted') await change.set({ model: entry.model }).execute();
+  const spend = spendOf(entry);
+  if (!spend) return;
+  await change
+    .set((eb) => ({
+      cost_usd: eb('cost_usd', '+', spend.usd),
+      input_tokens: eb('input_tokens', '+', spend.input),
+      cached_tokens: eb('cached_tokens', '+', spend.cached),
+      output_tokens: eb('output_tokens', '+', spend.output),
+    }))
+    .execute();
+}
+
+export const spendOf = (entry: Entry): Spend | undefined => ('spend' in entry ? entry.spend : undefined);

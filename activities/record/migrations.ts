@@ -1,0 +1,85 @@
+// A released migration is never edited: users' records were made by it. Add another.
+import { randomUUID } from 'node:crypto';
+import { sql } from 'kysely';
+import { InputError } from '../errors.ts';
+import type { Db } from './tables.ts';
+
+type Migration = (postgres: boolean) => string[];
+
+const initial: Migration = (postgres) => {
+  const serial = postgres ? 'bigserial primary key' : 'integer primary key autoincrement';
+  const zero = 'not null default 0';
+  return [
+    'create table record (id text not null)',
+    `insert into record values ('${randomUUID().slice(0, 13)}')`,
+    `create table missions (id text primary key, title text not null, repo text not null, repository text not null,
+      state text not null, created_at bigint not null, ended_at bigint, run text, host text, pinned integer not null,
+      clone integer ${zero}, workspace text, fence integer ${zero}, holder text, deaths integer ${zero},
+      cost_usd double precision ${zero}, budget_usd double precision, worked_ms double precision ${zero},
+      hours_grants integer not null default 1, steps_grants integer not null default 1,
+      tests text not null default 'none', steps text not null default '[]', question text, doing text, cause text,
+      refused integer ${zero})`,
+    'create index missions_by_state on missions (state, host)',
+    'create index missions_by_age on missions (created_at)',
+    'create table papers (mission text not null, name text not null, body text not null, primary key (mission, name))',
+    `create table rounds (mission text not null, step integer not null, round integer not null, body text not null,
+      primary key (mission, step, round))`,
+    `create table events (id ${serial}, mission text not null, at bigint not null, kind text not null,
+      text text not null, role text, step integer, round integer, call integer, cost_usd double precision, key text,
+      data text)`,
+    'create index events_by_mission on events (mission, id)',
+    'create unique index events_by_key on events (mission, key)',
+    'create index events_by_kind on events (kind, at, round)',
+    `create table calls (id ${serial}, mission text not null, number integer not null, key text not null,
+      role text not null, model text not null, step integer, round integer, week integer not null,
+      closed integer ${zero}, directives text not null, cost_usd double precision ${zero},
+      input_tokens bigint ${zero}, cached_tokens bigint ${zero}, output_tokens bigint ${zero}, unique (mission, key))`,
+    'create index calls_by_week on calls (week, role, model, cost_usd, input_tokens, cached_tokens)',
+    `create table journal (call bigint not null, position integer not null, entry text not null,
+      primary key (call, position))`,
+    'create table texts (id text primary key, body text not null)',
+    `create table findings (id ${serial}, repository text not null, role text, topic text not null,
+      observation text not null, rule text not null, rule_key text not null, state text not null,
+      created_at bigint not null, unique (repository, rule_key, topic))`,
+    'create index findings_by_topic on findings (topic)',
+    'create table sightings (finding bigint not null, mission text, step integer, at bigint not null)',
+    'create index sightings_by_finding on sightings (finding)',
+    'create index sightings_by_mission on sightings (mission)',
+    `create table directives (id ${serial}, rule text not null, role text, repository text, topic text,
+      created_at bigint not null, retired_at bigint)`,
+    ...(postgres
+      ? [
+          `create table search (title text not null, body text not null, kind text not null, mission text,
+            repository text not null, finding bigint, words tsvector generated always as
+            (setweight(to_tsvector('english', title), 'A') || to_tsvector('english', body)) stored)`,
+          'create index search_by_words on search using gin (words)',
+        ]
+      : [
+          `create virtual table search using fts5(title, body, kind unindexed, mission unindexed, repository unindexed,
+            finding unindexed, tokenize = 'porter unicode61 remove_diacritics 2')`,
+        ]),
+  ];
+};
+
+const MIGRATIONS: Migration[] = [initial];
+
+async function versionOf(db: Db): Promise<number> {
+  const { rows } = await sql<{ version: number | null }>`select max(version) as version from migrations`.execute(db);
+  const version = rows[0]?.version ?? 0;
+  if (version <= MIGRATIONS.length) return version;
+  throw new InputError('The record was written by a newer version of Bishop. Upgrade Bishop to open it.');
+}
+
+export async function migrate(db: Db, postgres: boolean): Promise<void> {
+  // A current record is opened without a write, and so without waiting for a worker's.
+  if ((await versionOf(db).catch(() => 0)) === MIGRATIONS.length) return;
+  await db.transaction().execute(async (tx) => {
+    if (postgres) await sql`select pg_advisory_xact_lock(hashtext('bishop migrations'))`.execute(tx);
+    await sql`create table if not exists migrations (version integer primary key)`.execute(tx);
+    const from = await versionOf(tx);
+    for (const [i, migration] of MIGRATIONS.slice(from).entries()) {
+      for (const statement of migration(postgres)) await sql.raw(statement).execute(tx);
+      await sql`insert into migrations values (${from + i + 1})`.execute(tx);
+    }
+  });
+}

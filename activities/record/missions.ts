@@ -1,0 +1,112 @@
+// The one row that says how a mission stands.
+import type { Insertable, Selectable, Updateable } from 'kysely';
+import { branchOf, ENDINGS, type MissionState, type Status, type StepStatus } from '../../workflows/contract.ts';
+import type { Role } from '../../workflows/crew.ts';
+import { InputError } from '../errors.ts';
+import { oneLine } from '../text/prose.ts';
+import type { Db, Tables } from './tables.ts';
+
+export type Mission = Selectable<Tables['missions']>;
+export type MissionChange = Updateable<Tables['missions']>;
+
+export interface RecordedStep extends StepStatus {
+  /** Written before the push. The step is done only after it. */
+  commit?: string;
+  /** A commit that a lost host made for this step, and might yet push. */
+  lostCommit?: string;
+}
+
+/** What a working mission is busy with. */
+export interface Doing {
+  role?: Role;
+  text: string;
+  step?: number;
+  round?: number;
+  /** When the next try is due, while the API is unavailable. */
+  retryAt?: number;
+}
+
+export interface MissionStatus extends Status {
+  title: string;
+  repo: string;
+  steps: RecordedStep[];
+  budgetUsd: number | null;
+  createdAt: number;
+  endedAt: number | null;
+  doing: Doing | null;
+  host: string | null;
+  /** Where work that is not on the branch is kept, on `host`. */
+  workspace: string | null;
+  /** Why the mission failed or was stopped. */
+  cause: string | null;
+  /** It failed because of what it was given. */
+  refused: boolean;
+}
+
+export const WORKING: MissionState[] = ['planning', 'running'];
+export const UNFINISHED: MissionState[] = ['queued', ...WORKING, 'blocked'];
+
+export const stepsOf = (mission: Pick<Mission, 'steps'>): RecordedStep[] => JSON.parse(mission.steps);
+
+/** The `steps` column with one step changed. */
+export function withStep(mission: Mission, number: number, change: Partial<RecordedStep>): string {
+  return JSON.stringify(stepsOf(mission).map((step, i) => (i === number - 1 ? { ...step, ...change } : step)));
+}
+
+export const statusOf = (mission: Mission): MissionStatus => ({
+  id: mission.id,
+  state: mission.state,
+  branch: branchOf(mission.id),
+  costUsd: mission.cost_usd,
+  tests: mission.tests,
+  steps: stepsOf(mission),
+  question: JSON.parse(mission.question ?? 'null'),
+  title: mission.title,
+  repo: mission.repo,
+  budgetUsd: mission.budget_usd,
+  createdAt: mission.created_at,
+  endedAt: mission.ended_at,
+  doing: JSON.parse(mission.doing ?? 'null'),
+  host: mission.host,
+  workspace: mission.workspace,
+  cause: mission.cause,
+  refused: mission.refused === 1,
+});
+
+export const findMission = (db: Db, id: string): Promise<Mission | undefined> =>
+  db.selectFrom('missions').selectAll().where('id', '=', id).executeTakeFirst();
+
+export async function getMission(db: Db, id: string): Promise<Mission> {
+  const mission = await findMission(db, id);
+  if (!mission) throw new InputError(`There is no mission ${oneLine(id)}. \`bishop status\` lists them.`);
+  return mission;
+}
+
+/** False if the id is taken. */
+export async function addMission(db: Db, row: Insertable<Tables['missions']>): Promise<boolean> {
+  const insert = db.insertInto('missions').values(row);
+  return !!(await insert
+    .onConflict((conflict) => conflict.doNothing())
+    .returning('id')
+    .executeTakeFirst());
+}
+
+export async function changeMission(db: Db, id: string, change: MissionChange): Promise<void> {
+  await db.updateTable('missions').set(change).where('id', '=', id).execute();
+}
+
+export const missionsIn = (db: Db, states: readonly MissionState[], most: number = 1e9): Promise<Mission[]> =>
+  db
+    .selectFrom('missions')
+    .selectAll()
+    .where('state', 'in', states)
+    .orderBy('created_at', 'desc')
+    .limit(most)
+    .execute();
+
+/** Blocked missions first, then working ones, then the latest `ended` that are over. */
+export async function listMissions(db: Db, ended?: number): Promise<MissionStatus[]> {
+  const unfinished = await missionsIn(db, UNFINISHED);
+  unfinished.sort((a, b) => UNFINISHED.indexOf(b.state) - UNFINISHED.indexOf(a.state));
+  return [...unfinished, ...(await missionsIn(db, ENDINGS, ended))].map(statusOf);
+}

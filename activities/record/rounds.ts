@@ -1,0 +1,74 @@
+// What happened in each round: the work, the tests and the review.
+import type { Place } from '../../workflows/activities.ts';
+import type { Coder } from '../../workflows/crew.ts';
+import type { Db } from './tables.ts';
+
+export interface TestRun {
+  passed: boolean;
+  /** The head and tail of the output, and how the command ended. */
+  output: string;
+}
+
+export interface Issue {
+  /** The same in every round that the issue stays open. */
+  id: string;
+  severity: 'critical' | 'warning';
+  summary: string;
+}
+
+export interface CriterionCheck {
+  criterion: string;
+  met: boolean;
+  evidence: string;
+}
+
+export interface Round extends Place {
+  coder: Coder;
+  /** Which of the mission's workspaces it was played in. */
+  clone: number;
+  /** The git tree that was tested and reviewed, and that is committed if the round passes. */
+  tree: string;
+  summary: string;
+  assumptions: string[];
+  replies: { id: string; reply: string }[];
+  noChangeReason?: string;
+  /** The limit that ended the call before a hand-in. */
+  stopped?: string;
+  /** Files that the coder wrote and git ignores. */
+  ignored: string[];
+  tests?: TestRun;
+  review?: {
+    issues: Issue[];
+    criteria?: CriterionCheck[];
+    files: string[];
+    testChanges: string[];
+  };
+  /** Who took this round's work in spite of its critical issues. */
+  waivedBy?: string;
+}
+
+export const criticalIn = (round: Round | undefined): Issue[] =>
+  round?.review?.issues.filter((issue) => issue.severity === 'critical') ?? [];
+
+export const issueLine = ({ id, severity, summary }: Issue): string => `${id} (${severity}): ${summary}`;
+
+export async function readRounds(db: Db, mission: string, step?: number): Promise<Round[]> {
+  const all = db.selectFrom('rounds').select('body').where('mission', '=', mission).orderBy('step').orderBy('round');
+  const rows = await (step ? all.where('step', '=', step) : all).execute();
+  return rows.map(({ body }) => JSON.parse(body));
+}
+
+export async function readRound(db: Db, mission: string, { step, round }: Place): Promise<Round> {
+  const found = (await readRounds(db, mission, step)).find((played) => played.round === round);
+  if (!found) throw new Error(`The record has no round ${round} of step ${step}.`);
+  return found;
+}
+
+export async function writeRound(db: Db, mission: string, round: Round): Promise<void> {
+  const body = JSON.stringify(round);
+  await db
+    .insertInto('rounds')
+    .values({ mission, step: round.step, round: round.round, body })
+    .onConflict((conflict) => conflict.columns(['mission', 'step', 'round']).doUpdateSet({ body }))
+    .execute();
+}

@@ -1,0 +1,133 @@
+// The record's tables. Times are milliseconds since 1970, and a column of type Json holds the named shape as text.
+import type { Generated, Kysely } from 'kysely';
+import type { MissionState, TestState } from '../../workflows/contract.ts';
+import type { Role } from '../../workflows/crew.ts';
+
+type Json = string;
+
+export type EventKind =
+  | 'started'
+  | 'prepared'
+  | 'called'
+  | 'planned'
+  | 'coded'
+  | 'tested'
+  | 'reviewed'
+  | 'committed'
+  | 'noted'
+  | 'waiting'
+  | 'blocked'
+  | 'answered'
+  | 'steered'
+  | 'ignored'
+  | 'remark'
+  | 'ended';
+
+export interface Tables {
+  /** One row. Its id tells one record from another. */
+  record: { id: string };
+  /** Kept narrow, because every turn updates it. */
+  missions: {
+    id: string;
+    title: string;
+    /** The path or URL, with no password. */
+    repo: string;
+    /** What the repository is known as, whichever clone the mission names. */
+    repository: string;
+    state: MissionState;
+    created_at: number;
+    ended_at: number | null;
+    /** Temporal's first run id, once a workflow has taken the mission up. */
+    run: string | null;
+    host: string | null;
+    pinned: number;
+    clone: Generated<number>;
+    workspace: string | null;
+    fence: Generated<number>;
+    holder: Json | null;
+    /** Activities running that died without a word. */
+    deaths: Generated<number>;
+    cost_usd: Generated<number>;
+    budget_usd: number | null;
+    worked_ms: Generated<number>;
+    hours_grants: Generated<number>;
+    steps_grants: Generated<number>;
+    tests: Generated<TestState>;
+    steps: Generated<Json>;
+    question: Json | null;
+    doing: Json | null;
+    cause: string | null;
+    refused: Generated<number>;
+  };
+  papers: { mission: string; name: string; body: Json };
+  rounds: { mission: string; step: number; round: number; body: Json };
+  events: {
+    id: Generated<number>;
+    mission: string;
+    at: number;
+    kind: EventKind;
+    text: string;
+    role: Role | null;
+    step: number | null;
+    round: number | null;
+    call: number | null;
+    cost_usd: number | null;
+    /** Makes a retried activity's event the same event. */
+    key: string | null;
+    data: Json | null;
+  };
+  calls: {
+    id: Generated<number>;
+    mission: string;
+    number: number;
+    key: string;
+    role: Role;
+    model: string;
+    step: number | null;
+    round: number | null;
+    week: number;
+    closed: Generated<number>;
+    directives: Json;
+    cost_usd: Generated<number>;
+    /** All prompt tokens, cached or not. */
+    input_tokens: Generated<number>;
+    cached_tokens: Generated<number>;
+    output_tokens: Generated<number>;
+  };
+  journal: { call: number; position: number; entry: Json };
+  texts: { id: string; body: Json };
+  findings: {
+    id: Generated<number>;
+    repository: string;
+    role: Role | null;
+    topic: string;
+    observation: string;
+    rule: string;
+    /** A hash of the rule that ignores case, spacing and punctuation. */
+    rule_key: string;
+    state: 'proposed' | 'approved' | 'rejected';
+    created_at: number;
+  };
+  sightings: { finding: number; mission: string | null; step: number | null; at: number };
+  directives: {
+    id: Generated<number>;
+    rule: string;
+    role: Role | null;
+    /** Null binds every repository. */
+    repository: string | null;
+    topic: string | null;
+    created_at: number;
+    retired_at: number | null;
+  };
+  search: {
+    title: string;
+    body: string;
+    kind: string;
+    mission: string | null;
+    repository: string;
+    finding: number | null;
+  };
+}
+
+/** The record, or a transaction on it. */
+export type Db = Kysely<Tables>;

@@ -1,0 +1,48 @@
+// Where Bishop keeps things.
+import { randomUUID } from 'node:crypto';
+import { existsSync, linkSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { homedir, hostname } from 'node:os';
+import { join } from 'node:path';
+import { codeOf } from '../errors.ts';
+
+const realHomes = new Map<string, string>();
+
+/** A path under `BISHOP_HOME`, which is created private on first use. */
+export function inHome(...parts: string[]): string {
+  const home = process.env.BISHOP_HOME || join(homedir(), '.bishop');
+  const real = realHomes.get(home) ?? realpathSync(privateFolder(home));
+  realHomes.set(home, real);
+  return join(real, ...parts);
+}
+
+export function privateFolder(path: string): string {
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+  return path;
+}
+
+/** Creates a private file, whole or not at all, unless it is already there. */
+export function createOnce(path: string, content: string = ''): string {
+  if (existsSync(path)) return path;
+  const draft = `${path}.${randomUUID()}`;
+  writeFileSync(draft, content, { mode: 0o600 });
+  try {
+    linkSync(draft, path);
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error;
+  } finally {
+    rmSync(draft);
+  }
+  return path;
+}
+
+/** Names this home's task queue. It is a file, so it outlasts restarts and is lost only with the workspaces. */
+export function hostId(): string {
+  const name = `${hostname().replace(/[^\w-].*/, '')}-${randomUUID().slice(0, 8)}`;
+  return readFileSync(createOnce(inHome('host'), name), 'utf8').trim();
+}
+
+/** A file of the installed package, by its name in the `imports` of package.json. */
+export const packaged = (name: `#${string}`): string => createRequire(import.meta.url).resolve(name);
+
+export const version = (): string => JSON.parse(readFileSync(packaged('#package'), 'utf8')).version;
