@@ -1,0 +1,33 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { InputError, messageOf } from '../errors.ts';
+import { inHome } from '../settings/home.ts';
+import type { Settings } from '../settings/schema.ts';
+import { createLayout } from '../workspace/layout.ts';
+import { policyFor, toolchainsFor } from './policy.ts';
+import { Sandbox } from './sandbox.ts';
+import { toolchainVariables } from './toolchains.ts';
+
+const FIX =
+  'On Linux, Bishop needs bubblewrap and unprivileged user namespaces. On Ubuntu 24.04 and later, allow them with ' +
+  '`sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0` or an AppArmor profile for bwrap. ' +
+  'If this machine is itself disposable, config.json can say "sandbox": { "enabled": false }.';
+
+/** Runs a real command in a real sandbox, and throws with the fix if that cannot be done. */
+export async function checkSandbox(settings: Settings): Promise<void> {
+  if (!settings.sandbox.enabled) return;
+  const layout = createLayout(mkdtempSync(inHome('sandbox-check-')));
+  const toolchains = toolchainsFor(toolchainVariables(), []);
+  const workspace = { ...layout, toolchains, clone: 0, checkouts: [], submodules: [], commitConfig: [], lfs: false };
+  const offline = { ...settings, sandbox: { ...settings.sandbox, hosts: [] } };
+  const policy = () => policyFor(workspace, offline, { access: 'write' });
+  const sandbox = new Sandbox(workspace, policy, { fence: 0, signal: AbortSignal.timeout(30_000) });
+  try {
+    const { text, error } = await sandbox.run({ name: 'bash', input: { command: 'touch file' } });
+    if (error) throw new Error(`The sandbox cannot run a command: ${text}`);
+  } catch (error) {
+    throw new InputError(`${messageOf(error)}\n${FIX}`);
+  } finally {
+    await sandbox.close();
+    rmSync(layout.root, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,134 @@
+// What a sandbox may see, change and reach, as data.
+import { existsSync, realpathSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { homedir, tmpdir, userInfo } from 'node:os';
+import { dirname, join } from 'node:path';
+import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
+import { rgPath } from '@vscode/ripgrep';
+import which from 'which';
+import { inHome, packaged } from '../settings/home.ts';
+import type { Settings } from '../settings/schema.ts';
+import type { Workspace } from '../workspace/layout.ts';
+import { exposeToolchains, pick, type Toolchains } from './toolchains.ts';
+
+/** What one sandbox has beyond the mission's workspace and the user's toolchains. */
+export interface Grant {
+  /** Set-up may also write inside submodules. */
+  access: 'read' | 'write' | 'setup';
+  hosts?: string[];
+  /** Lets every public host through, to learn which ones a package manager uses. */
+  anyHost?: boolean;
+  env?: Record<string, string>;
+  readable?: string[];
+}
+
+export interface Policy {
+  /** Missing when the user has turned the sandbox off. */
+  config?: SandboxRuntimeConfig;
+  anyHost: boolean;
+  env: Record<string, string>;
+  writable: string[];
+}
+
+/** No pager, editor or prompt, and no retries against a network that is not there. */
+const UNATTENDED = {
+  CI: 'true',
+  TERM: 'dumb',
+  NO_COLOR: '1',
+  PAGER: 'cat',
+  GIT_PAGER: 'cat',
+  EDITOR: 'false',
+  VISUAL: 'false',
+  GIT_EDITOR: 'false',
+  GIT_TERMINAL_PROMPT: '0',
+  GIT_OPTIONAL_LOCKS: '0',
+  DEBIAN_FRONTEND: 'noninteractive',
+  PYTHONDONTWRITEBYTECODE: '1',
+  PIP_DISABLE_PIP_VERSION_CHECK: '1',
+  COREPACK_ENABLE_DOWNLOAD_PROMPT: '0',
+  npm_config_update_notifier: 'false',
+};
+const OFFLINE = { npm_config_fetch_retries: '0', PIP_RETRIES: '0', CARGO_NET_RETRY: '0' };
+const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
+
+const existing = (paths: string[]): string[] => [
+  ...new Set(paths.filter(existsSync).map((path) => realpathSync(path))),
+];
+const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, homedir());
+
+function homesAndTemp(): string[] {
+  const homes = [homedir(), userInfo().homedir, '/home', '/Users', '/root'];
+  return existing([...homes, tmpdir(), '/tmp', '/var/tmp', '/run/user', '/run/secrets']).filter((path) => path !== '/');
+}
+
+export const toolchainsFor = (variables: Record<string, string>, checkouts: string[]): Toolchains =>
+  exposeToolchains(variables, homesAndTemp(), [inHome(), ...checkouts]);
+
+/** The few files of Bishop and its libraries that run inside. */
+function ownFiles(): string[] {
+  const runtime = createRequire(import.meta.url).resolve('@anthropic-ai/sandbox-runtime/package.json');
+  return [packaged('#dist/runner.mjs'), rgPath, process.execPath, join(dirname(runtime), 'vendor')];
+}
+
+export function policyFor(workspace: Workspace, { sandbox }: Settings, grant: Grant): Policy {
+  const { repo, home, temp, review, fenceFile, toolchains, checkouts, submodules } = workspace;
+  const canWrite = grant.access !== 'read';
+  const hosts = canWrite ? [...sandbox.hosts, ...(grant.hosts ?? [])] : [];
+  const writable = canWrite ? [repo, temp, home, ...existing(sandbox.write.map(expandHome))] : [];
+  const online = hosts.length > 0 || !!grant.anyHost;
+  const direct = LOOPBACK.filter((name) => !hosts.some((host) => host.startsWith(name))).join(',');
+  const env = {
+    ...toolchains.env,
+    ...UNATTENDED,
+    // An allowed host on the machine's loopback or private network can be reached only through the proxy.
+    ...(online ? { NO_PROXY: direct, no_proxy: direct } : OFFLINE),
+    PATH: `${join(repo, '.venv/bin')}:${toolchains.env.PATH}`,
+    HOME: home,
+    TMPDIR: temp,
+    ...pick(sandbox.env),
+    ...grant.env,
+  };
+  if (!sandbox.enabled) return { anyHost: false, env: { ...pick(PROXIES), ...env }, writable };
+
+  const programs = {
+    bwrapPath: which.sync('bwrap', { nothrow: true }),
+    socatPath: which.sync('socat', { nothrow: true }),
+  };
+  const socat =
+    online && programs.socatPath ? [programs.socatPath, join(dirname(realpathSync(programs.socatPath)), '../lib')] : [];
+  const given = [...sandbox.read.map(expandHome), ...(grant.readable ?? [])];
+  const config: SandboxRuntimeConfig = {
+    network: {
+      allowedDomains: hosts,
+      deniedDomains: [],
+      allowAllUnixSockets: sandbox.unixSockets,
+      allowLocalBinding: sandbox.localBinding,
+    },
+    filesystem: {
+      denyRead: [...homesAndTemp(), inHome(), ...checkouts],
+      allowRead: existing([
+        ...(canWrite ? [] : [repo, home]),
+        review,
+        fenceFile,
+        ...ownFiles(),
+        ...socat,
+        ...toolchains.readable,
+        ...given,
+      ]),
+      allowWrite: writable,
+      // The runtime would otherwise let every sandbox on the machine share /tmp/claude.
+      denyWrite: existing([
+        '/tmp/claude',
+        join(repo, '.git'),
+        ...submodules.map((path) => join(repo, path, grant.access === 'setup' ? '.git' : '')),
+      ]),
+    },
+    ripgrep: { command: rgPath },
+    mandatoryDenySearchDepth: 1,
+    bwrapPath: programs.bwrapPath ?? undefined,
+    socatPath: programs.socatPath ? realpathSync(programs.socatPath) : undefined,
+  };
+  return { config, anyHost: !!grant.anyHost, env, writable };
+}
+
+export const PROXIES = ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY', 'http_proxy', 'https_proxy', 'no_proxy'];

@@ -1,0 +1,126 @@
+// One sandbox with one runner inside, started once for a role call, a set-up or a test run.
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { SandboxManager } from '@anthropic-ai/sandbox-runtime';
+import { rgPath } from '@vscode/ripgrep';
+import { packaged } from '../settings/home.ts';
+import { tail } from '../text/prose.ts';
+import { DEFAULT_TIMEOUT_SECONDS } from '../tools/bash.ts';
+import { kill } from '../tools/process-tree.ts';
+import type { Orders, ToolCall, ToolResult } from '../tools/protocol.ts';
+import type { Workspace } from '../workspace/layout.ts';
+import { type Policy, PROXIES } from './policy.ts';
+import { spawnTethered } from './tether.ts';
+import { pick } from './toolchains.ts';
+import { runnerArgv, wrappedRunner } from './wrap.ts';
+
+/** How much longer than its own time limit a tool gets, before its runner is taken for dead. */
+const MARGIN_SECONDS = 15;
+const DIED = 'The sandbox stopped during this call, so its outcome is unknown and background processes are gone.';
+
+interface Runner {
+  child: ChildProcessWithoutNullStreams;
+  replies: AsyncIterator<string>;
+  exited: Promise<unknown>;
+}
+
+export class Sandbox {
+  /** Hosts that something inside asked for, and that the policy does not list. */
+  readonly unlistedHosts: Set<string> = new Set();
+  readonly #policy: () => Policy;
+  readonly #workspace: Workspace;
+  readonly #fence: number;
+  readonly #signal: AbortSignal;
+  #runner: Promise<Runner> | undefined;
+
+  constructor(workspace: Workspace, policy: () => Policy, { fence, signal }: { fence: number; signal: AbortSignal }) {
+    this.#workspace = workspace;
+    this.#policy = policy;
+    this.#fence = fence;
+    this.#signal = signal;
+  }
+
+  /** Starts the sandbox in the background. If that fails, the first tool call says why. */
+  warmUp(): void {
+    this.#runner ??= this.#start();
+    this.#runner.catch(() => {});
+  }
+
+  async run(call: ToolCall): Promise<ToolResult> {
+    this.#runner ??= this.#start();
+    const { child, replies } = await this.#runner;
+    this.#signal.throwIfAborted();
+    const seconds = (call.name === 'bash' && call.input.timeout_seconds) || DEFAULT_TIMEOUT_SECONDS;
+    const end = (): void => stop(child);
+    const deadline = setTimeout(end, (seconds + MARGIN_SECONDS) * 1000);
+    this.#signal.addEventListener('abort', end);
+    child.stdin.write(`${JSON.stringify(call)}\n`);
+    const reply = await replies.next();
+    clearTimeout(deadline);
+    this.#signal.removeEventListener('abort', end);
+    if (!reply.done) return JSON.parse(reply.value);
+    this.#signal.throwIfAborted();
+    await this.close();
+    return { text: DIED, error: true };
+  }
+
+  /** When this returns, nothing that ran inside is still running. */
+  async close(): Promise<void> {
+    const runner = await this.#runner?.catch(() => undefined);
+    this.#runner = undefined;
+    if (runner) stop(runner.child);
+    await runner?.exited;
+  }
+
+  async #start(): Promise<Runner> {
+    const { repo, fenceFile, own } = this.#workspace;
+    if (Number(readFileSync(fenceFile, 'utf8')) < this.#fence) writeFileSync(fenceFile, `${this.#fence}`);
+    const policy = this.#policy();
+    const online = policy.anyHost || !!policy.config?.network.allowedDomains.length;
+    // Nothing that a model can write, HOME included, is named out here: the shells around the sandbox would read it.
+    const env = { PATH: '/usr/bin:/bin', ...pick(['PATH', ...(online ? PROXIES : [])]) };
+    const child = spawnTethered(await argvFor(policy, online), { cwd: own, env });
+    const exited = once(child, 'close');
+    let complaint = '';
+    createInterface({ input: child.stderr }).on('line', (line) => {
+      const host = /^unlisted host ([\w.:[\]-]{1,260})$/.exec(line)?.[1];
+      if (host) this.unlistedHosts.add(host);
+      else complaint = tail(`${complaint}${line}\n`, 2000);
+    });
+    const { env: commandEnv, writable } = policy;
+    const orders: Orders = {
+      root: repo,
+      writable,
+      ripgrep: rgPath,
+      env: commandEnv,
+      shell: writable.length > 0,
+      fenceFile,
+      fence: this.#fence,
+    };
+    child.stdin.write(`${JSON.stringify(orders)}\n`);
+    const replies = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+    if (!(await replies.next()).done) return { child, replies, exited };
+    await exited;
+    throw new Error(`The sandbox did not start: ${complaint.trim()}`);
+  }
+}
+
+async function argvFor({ config, anyHost }: Policy, online: boolean): Promise<string[]> {
+  if (!config) return runnerArgv();
+  if (online) return [process.execPath, packaged('#dist/gateway.js'), JSON.stringify({ config, anyHost })];
+  // Configured and never initialised, the runtime starts no proxy: the sandbox has its own loopback and nothing else.
+  SandboxManager.updateConfig(config);
+  return wrappedRunner(config);
+}
+
+/** Closing its input ends the runner and all it started. A runner that does not listen is killed. */
+function stop(child: ChildProcessWithoutNullStreams): void {
+  child.stdin.end();
+  const { pid } = child;
+  if (pid && child.exitCode === null && !child.signalCode) {
+    const force = setTimeout(() => kill(-pid), 1000);
+    child.once('exit', () => clearTimeout(force));
+  }
+}

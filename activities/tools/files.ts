@@ -1,0 +1,58 @@
+// How the file tools load and save.
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { isWithin } from '../paths.ts';
+import { type Encoding, encodingOf } from '../text/encoding.ts';
+
+const LARGEST = 64 * 2 ** 20;
+
+/** One fixed name, which git is told to ignore in case a kill leaves it behind. */
+export const DRAFT = '.bishop-draft';
+
+export function loadText(path: string): { bytes: Buffer; encoding: Encoding } {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) throw new Error(`There is no file ${path}. Use glob to find its name.`);
+  if (stats.isDirectory()) throw new Error(`${path} is a folder.`);
+  if (!stats.isFile()) throw new Error(`${path} is a pipe, socket or device, not a file.`);
+  if (stats.size > LARGEST) throw new Error(`${path} has ${stats.size} bytes, too many to load. Search it with grep.`);
+  const bytes = readFileSync(path);
+  const encoding = encodingOf(bytes);
+  if (!encoding.startsWith('utf-16') && bytes.subarray(0, 8000).includes(0)) {
+    throw new Error(`${path} is a binary file of ${bytes.length} bytes.`);
+  }
+  return { bytes, encoding };
+}
+
+/** Where a path really leads, whether or not its last parts exist. */
+const landing = (path: string): string =>
+  existsSync(path) ? realpathSync(path) : join(landing(dirname(path)), basename(path));
+
+/** Replaces a file whole or not at all, through any link, and keeps its mode. */
+export function save(path: string, bytes: Buffer, writable: string[]): void {
+  const target = landing(resolve(path));
+  // The sandbox would let a write under a hidden folder seem to succeed, and then drop it.
+  if (!writable.some((folder) => isWithin(folder, target))) {
+    throw new Error(`${path} is outside the repository. For a scratch file, use ${writable[1]}.`);
+  }
+  const existing = statSync(target, { throwIfNoEntry: false });
+  if (existing && !existing.isFile()) throw new Error(`${path} is not a regular file.`);
+  mkdirSync(dirname(target), { recursive: true });
+  const draft = join(dirname(target), DRAFT);
+  try {
+    writeFileSync(draft, bytes);
+    if (existing) chmodSync(draft, existing.mode);
+    renameSync(draft, target);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}

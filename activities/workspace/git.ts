@@ -1,0 +1,106 @@
+// Bishop's own git commands, which run outside the sandbox and so must never act on anything a model wrote.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { buffer, text } from 'node:stream/consumers';
+import { InputError } from '../errors.ts';
+import { shellWord, tail } from '../text/prose.ts';
+import type { Layout } from './layout.ts';
+
+export interface GitOptions {
+  input?: string | Buffer;
+  env?: NodeJS.ProcessEnv;
+  signal?: AbortSignal;
+}
+
+/** Runs git somewhere, and gives its output with no last newline. `bytes` gives it as it came. */
+export interface Git {
+  (args: string[], options?: GitOptions): Promise<string>;
+  bytes(args: string[], options?: GitOptions): Promise<Buffer>;
+}
+
+const TIMEOUT_MS = 30 * 60_000;
+const ALWAYS = [
+  'core.hooksPath=/dev/null',
+  'core.fsmonitor=false',
+  'core.quotePath=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+];
+
+/** Variables that point git at a repository, as they would if Bishop were started from a hook. */
+const LOCAL_VARIABLES =
+  /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|NAMESPACE|PREFIX|ALTERNATE_OBJECT_DIRECTORIES)$/;
+
+export const asConfig = (settings: string[]): string[] => settings.flatMap((setting) => ['-c', setting]);
+
+function gitAt(cwd: string, prefix: string[], own: NodeJS.ProcessEnv = {}): Git {
+  const bytes = async (args: string[], { input, env, signal }: GitOptions = {}): Promise<Buffer> => {
+    const inherited = Object.entries(process.env).filter(([name]) => !LOCAL_VARIABLES.test(name));
+    const child = spawn('git', [...asConfig(ALWAYS), ...prefix, ...args], {
+      cwd,
+      signal,
+      timeout: TIMEOUT_MS,
+      env: { ...Object.fromEntries(inherited), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0', ...own, ...env },
+    });
+    child.stdin.on('error', () => {}).end(input);
+    const [[code], output, complaint] = await Promise.all([
+      once(child, 'close'),
+      buffer(child.stdout),
+      text(child.stderr),
+    ]);
+    if (code === 0) return output;
+    const command = args.find((word, i) => !word.startsWith('-') && args[i - 1] !== '-c');
+    throw new Error(
+      `git ${command} failed: ${tail(complaint.trim(), 2000) || (code === null ? 'it was stopped' : `exit code ${code}`)}`,
+    );
+  };
+  const run = async (args: string[], options?: GitOptions): Promise<string> =>
+    (await bytes(args, options)).toString().replace(/\n$/, '');
+  return Object.assign(run, { bytes });
+}
+
+/** In a repository of the user's, with their settings. It only ever reads. */
+export const userGit = (folder: string): Git => gitAt(folder, [], { GIT_OPTIONAL_LOCKS: '0' });
+
+/** In the workspace, without the user's settings: a model's .gitattributes could name any filter they define. */
+export const workspaceGit = ({ repo, own }: Layout): Git =>
+  gitAt(repo, asConfig(['core.attributesFile=/dev/null', `lfs.url=file://${own}/nowhere`]), {
+    GIT_CONFIG_GLOBAL: '/dev/null',
+    GIT_CONFIG_NOSYSTEM: '1',
+    GIT_CONFIG_COUNT: '0',
+    GIT_LITERAL_PATHSPECS: '1',
+  });
+
+export const credentialFile = ({ own }: Pick<Layout, 'own'>): string => join(own, 'credential');
+
+/**
+ * On the workspace's objects, with the user's settings for credentials and signing. Its work tree is Bishop's own
+ * folder and it has no index, so it reads no .gitattributes, .gitmodules or .lfsconfig of a model's.
+ */
+export const objectGit = (layout: Layout): Git =>
+  gitAt(layout.own, credentialConfig(layout), {
+    GIT_DIR: join(layout.repo, '.git'),
+    GIT_WORK_TREE: layout.own,
+    GIT_INDEX_FILE: join(layout.own, 'no-index'),
+  });
+
+/** Offers the password that came in the mission's URL, if one did, and keeps it out of the user's own helpers. */
+export function credentialConfig(layout: Pick<Layout, 'own'>): string[] {
+  const file = credentialFile(layout);
+  if (!existsSync(file)) return [];
+  const readOnlyStore = `!f() { test "$1" = get && git credential-store --file=${shellWord(file)} get; }; f`;
+  return asConfig(['credential.helper=', `credential.helper=${readOnlyStore}`]);
+}
+
+/** The fields of output made with `-z`. */
+export const fields = (output: string): string[] => output.split('\0').slice(0, -1);
+
+/** git's version, if it is one that has all the options used here. */
+export async function checkGit(): Promise<string> {
+  const version = await userGit('/')(['--version']).catch(() => 'git is not on PATH');
+  const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
+  if (major > 2 || (major === 2 && minor >= 31)) return version;
+  throw new InputError(`${version}. Install git 2.31 or newer.`);
+}
