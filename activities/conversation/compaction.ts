@@ -1,0 +1,46 @@
+// Replacing the whole history with a summary is the one edit that leaves no thinking block invalid.
+// The harness writes the summary, because a conversation that is too long cannot be asked for its own.
+import type { Entry } from '../record/journal.ts';
+import { clip, lines, paragraphs } from '../text/prose.ts';
+import type { Transcript } from './transcript.ts';
+
+const MOST_CHARACTERS = 200_000;
+/** The latest lines keep more of their text. */
+const RECENT_LINES = 8;
+
+const sizeOf = (transcript: Transcript): number =>
+  JSON.stringify(transcript.messages.flatMap(({ content }) => content).slice(2)).length;
+
+/** A summary at most half as long as the history it replaces, or nothing if there can be none. */
+export function shrink(transcript: Transcript): string | undefined {
+  const hasGrown = transcript.entries.slice(transcript.compactedAt).some(({ kind }) => kind === 'reply');
+  const summary = summarise(transcript, Math.min(sizeOf(transcript) / 2, MOST_CHARACTERS));
+  return hasGrown && summary.length < sizeOf(transcript) ? summary : undefined;
+}
+
+export function summarise({ entries }: Transcript, room: number = MOST_CHARACTERS): string {
+  const log = entries.flatMap(linesOf);
+  const words = entries.flatMap((entry) => (entry.kind === 'resumed' && entry.text ? [entry.text] : []));
+  const kept: string[] = [];
+  let left = room;
+  for (const line of log.toReversed()) {
+    const short = clip(line, kept.length < RECENT_LINES ? Math.ceil(room / RECENT_LINES / 2) : 300);
+    left -= short.length + 1;
+    if (left < 0) break;
+    kept.push(short);
+  }
+  return paragraphs(
+    log.length && 'Your conversation was restarted from this shortened log. The files are as you left them.',
+    lines(kept.length < log.length && `(${log.length - kept.length} earlier lines dropped)`, ...kept.reverse()),
+    ...words,
+  );
+}
+
+function linesOf(entry: Entry): string[] {
+  if (entry.kind === 'result') return [`${entry.error ? 'Error' : 'Result'}: ${entry.text}`];
+  if (entry.kind !== 'reply') return [];
+  return entry.content.flatMap((block) => {
+    if (block.type === 'text') return [`You: ${block.text}`];
+    return block.type === 'tool_use' ? [`Called ${block.name} ${JSON.stringify(block.input)}`] : [];
+  });
+}

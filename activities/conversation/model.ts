@@ -1,0 +1,75 @@
+// One request to the Messages API, and what it means for the journal.
+import Anthropic from '@anthropic-ai/sdk';
+import type { Entry } from '../record/journal.ts';
+import { backoffMs, faultOf } from './faults.ts';
+import { spendFor, type Tariff } from './prices.ts';
+import type { Transcript } from './transcript.ts';
+
+/** Temporal does the retrying, so that a wait survives a restart and shows in the record. */
+export const connectModel = (): Anthropic => new Anthropic({ maxRetries: 0 });
+
+const CACHE = { type: 'ephemeral' } as const;
+
+function paramsFor({ opening, model, effort, messages }: Transcript): Anthropic.MessageStreamParams {
+  return {
+    model,
+    // Thinking counts toward this.
+    max_tokens: effort === 'max' || effort === 'xhigh' ? 128_000 : 64_000,
+    output_config: { effort },
+    tools: opening.tools,
+    system: [{ type: 'text', text: opening.system, cache_control: CACHE }],
+    messages,
+    // A role that can only hand in has no next turn to read the cache.
+    ...(opening.tools.length > 1 && { cache_control: CACHE }),
+  };
+}
+
+/** Never throws: a failure, an abort included, may have been billed, and so is an entry too. */
+export async function request(
+  api: Anthropic,
+  transcript: Transcript,
+  tariff: Tariff,
+  signal: AbortSignal,
+): Promise<Extract<Entry, { kind: 'reply' | 'failure' }>> {
+  let usage: Anthropic.Usage | undefined;
+  let streamed = 0;
+  try {
+    const stream = api.messages.stream(paramsFor(transcript), { signal }).on('streamEvent', (event, message) => {
+      usage = message.usage;
+      if (event.type === 'content_block_delta') streamed += lengthOf(event.delta);
+    });
+    const message = await stream.finalMessage();
+    const spend = spendFor(message.usage, tariff);
+    if (message.stop_reason === 'refusal') {
+      const why = message.stop_details?.explanation ?? message.stop_details?.category ?? 'it gave no reason';
+      return { kind: 'failure', fault: 'refusal', text: `The model refused: ${why}`, spend };
+    }
+    if (message.stop_reason === 'model_context_window_exceeded') {
+      return { kind: 'failure', fault: 'overflow', text: 'The reply ran out of context window.', spend };
+    }
+    return { kind: 'reply', content: sendable(message.content), stop: message.stop_reason, spend };
+  } catch (error) {
+    const { retryAfterMs = 0, ...fault } = faultOf(error);
+    const waitMs = signal.aborted ? 0 : Math.ceil(Math.max(retryAfterMs, backoffMs(transcript.outage.failures)));
+    // A broken stream never reports its output, so that is estimated from what arrived.
+    const billed = usage && { ...usage, output_tokens: Math.max(usage.output_tokens, Math.ceil(streamed / 4)) };
+    return { kind: 'failure', ...fault, waitMs, spend: billed && spendFor(billed, tariff) };
+  }
+}
+
+function lengthOf(delta: Anthropic.RawContentBlockDelta): number {
+  if (delta.type === 'text_delta') return delta.text.length;
+  if (delta.type === 'thinking_delta') return delta.thinking.length;
+  return delta.type === 'input_json_delta' ? delta.partial_json.length : 0;
+}
+
+/** The reply as the API will take it back: no blank text, no unsigned thinking, and not ending in thought. */
+function sendable(content: Anthropic.ContentBlock[]): Anthropic.ContentBlockParam[] {
+  const blocks = content.flatMap((block): Anthropic.ContentBlockParam[] => {
+    if (block.type === 'text') return block.text.trim() ? [{ type: 'text', text: block.text }] : [];
+    if (block.type === 'tool_use') return [{ type: 'tool_use', id: block.id, name: block.name, input: block.input }];
+    return (block.type === 'thinking' && block.signature) || block.type === 'redacted_thinking' ? [block] : [];
+  });
+  const last = blocks.at(-1)?.type;
+  return last === 'text' || last === 'tool_use' ? blocks : [...blocks, { type: 'text', text: '(no reply)' }];
+}

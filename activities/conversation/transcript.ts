@@ -1,0 +1,143 @@
+// A conversation as its journal leaves it. A restarted call folds the same entries, and so sends the same bytes.
+import type Anthropic from '@anthropic-ai/sdk';
+import type { Entry, Opening } from '../record/journal.ts';
+import type { Effort, Limits } from '../settings/schema.ts';
+
+type Block = Anthropic.ContentBlockParam;
+type Failure = Extract<Entry, { kind: 'failure' }>;
+
+const REMINDER = 'Nobody reads replies here. Go on with your tools, and finish by calling your `submit_` tool.';
+const CUT_OFF = 'Your reply was cut off at the output limit. Go on, in smaller pieces.';
+
+export class Transcript {
+  readonly entries: Entry[];
+  readonly opening: Opening;
+  model: string;
+  effort: Effort;
+  heard: number;
+  messages: { role: 'user' | 'assistant'; content: Block[] }[] = [];
+  /** The last turn's tool calls that have no result yet, and whether that turn was complete enough to run them. */
+  pending: Anthropic.ToolUseBlockParam[] = [];
+  runnable: boolean = false;
+  handIn: unknown;
+  /** The failure of the last request, until a reply or a compaction follows it. */
+  failure: Failure | undefined;
+  outage: { failures: number; waitedMs: number } = { failures: 0, waitedMs: 0 };
+  /** Where the last compaction is in `entries`, or else the opening. */
+  compactedAt: number = 0;
+
+  // What the limits count. An answer from the human starts them again.
+  #turns: number = 0;
+  #idleTurns: number = 0;
+  #repeats: number = 0;
+  #thisTurn: string = '';
+  #lastTurn: string = '';
+  /** Words from the human that go out with the next turn. */
+  #held: string[] = [];
+
+  constructor(opening: Opening) {
+    this.entries = [opening];
+    this.opening = opening;
+    this.model = opening.model;
+    this.effort = opening.effort;
+    this.heard = opening.heard;
+    this.#begin();
+  }
+
+  static of([opening, ...rest]: Entry[]): Transcript {
+    if (opening?.kind !== 'opened') throw new Error('The journal of this call has no opening.');
+    const transcript = new Transcript(opening);
+    for (const entry of rest) transcript.add(entry);
+    return transcript;
+  }
+
+  add(entry: Entry): void {
+    this.entries.push(entry);
+    if (entry.kind === 'reply') this.#addReply(entry);
+    else if (entry.kind === 'result') this.#addResult(entry);
+    else if (entry.kind === 'failure') this.#addFailure(entry);
+    else if (entry.kind === 'resumed') this.#resume(entry);
+    else if (entry.kind === 'compacted') this.#compact(entry);
+  }
+
+  /** The limit that this call has reached, if any. */
+  stopAt(limits: Limits): string | undefined {
+    if (this.#repeats >= limits.repeats)
+      return `made the same tool call with the same result ${this.#repeats} times running`;
+    if (this.#idleTurns >= limits.idleTurns)
+      return `went ${this.#idleTurns} turns without a usable tool call or a hand-in`;
+    if (this.#turns >= limits.turns) return `used all ${limits.turns} turns of one call`;
+    return undefined;
+  }
+
+  #begin(): void {
+    const [shared, particular] = this.opening.brief;
+    const content: Block[] = [
+      { type: 'text', text: shared, cache_control: { type: 'ephemeral' } },
+      { type: 'text', text: particular },
+    ];
+    this.messages = [{ role: 'user', content }];
+  }
+
+  #addReply({ content, stop }: Extract<Entry, { kind: 'reply' }>): void {
+    this.messages.push({ role: 'assistant', content }, { role: 'user', content: [] });
+    this.pending = content.filter((block) => block.type === 'tool_use');
+    this.runnable = stop === 'tool_use' && this.pending.length > 0;
+    this.failure = undefined;
+    this.outage = { failures: 0, waitedMs: 0 };
+    this.#turns += 1;
+    this.#idleTurns = this.runnable ? 0 : this.#idleTurns + 1;
+    this.#thisTurn = '';
+    if (this.pending.length) return;
+    this.#say(stop === 'max_tokens' ? CUT_OFF : REMINDER);
+    this.#endTurn();
+  }
+
+  #addResult({ id, text, error, handIn }: Extract<Entry, { kind: 'result' }>): void {
+    const use = this.pending.shift();
+    this.messages
+      .at(-1)
+      ?.content.push({ type: 'tool_result', tool_use_id: id, content: text, ...(error && { is_error: true }) });
+    this.handIn = handIn ?? this.handIn;
+    this.#thisTurn += JSON.stringify([use?.name, use?.input, text]);
+    if (!this.pending.length) this.#endTurn();
+  }
+
+  #endTurn(): void {
+    this.#repeats = this.#thisTurn && this.#thisTurn === this.#lastTurn ? this.#repeats + 1 : 1;
+    this.#lastTurn = this.#thisTurn;
+    for (const text of this.#held.splice(0)) this.#say(text);
+  }
+
+  #addFailure(failure: Failure): void {
+    this.failure = failure;
+    if (failure.fault !== 'wait' || !failure.waitMs) return;
+    this.outage = { failures: this.outage.failures + 1, waitedMs: this.outage.waitedMs + failure.waitMs };
+  }
+
+  #resume({ text, heard }: Extract<Entry, { kind: 'resumed' }>): void {
+    // A request that the API turned away is sent again unchanged. One that the model refused needs the new words.
+    const resend = this.failure?.fault === 'ask' || this.failure?.fault === 'wait';
+    if (text && (resend || this.pending.length)) this.#held.push(text);
+    else if (text) this.#say(text);
+    this.heard = heard;
+    this.failure = undefined;
+    this.outage = { failures: 0, waitedMs: 0 };
+    this.#turns = 0;
+    this.#idleTurns = 0;
+    this.#repeats = 0;
+  }
+
+  #compact({ model, effort, summary }: Extract<Entry, { kind: 'compacted' }>): void {
+    this.model = model;
+    this.effort = effort;
+    this.failure = undefined;
+    this.compactedAt = this.entries.length - 1;
+    this.#begin();
+    if (summary) this.#say(summary);
+  }
+
+  #say(text: string): void {
+    this.messages.at(-1)?.content.push({ type: 'text', text });
+  }
+}

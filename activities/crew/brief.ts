@@ -1,0 +1,101 @@
+// The parts of a brief that several roles get.
+import { NAMES } from '../../workflows/crew.ts';
+import type { Directive } from '../record/directives.ts';
+import { acceptedSteps, type Dossier } from '../record/dossier.ts';
+import type { HumanWord } from '../record/events.ts';
+import type { Launch, Plan } from '../record/papers.ts';
+import { issueLine, type Round, type TestRun } from '../record/rounds.ts';
+import type { Settings } from '../settings/schema.ts';
+import { codeBlock, section } from '../text/markdown.ts';
+import { bullets, clip, lines, oneLine, paragraphs, tail } from '../text/prose.ts';
+
+/** Another model's words are set off, so that they cannot pass for a part of the brief. */
+export const quoted = (text: string): string => text.trim().replace(/^/gm, '> ');
+
+/** What stays the same from one of a role's calls to the next, and so is read from the cache. */
+export function sharedPart(dossier: Dossier, launch: Launch, directives: Directive[], readsCode: boolean): string {
+  const rules = directives.map(({ rule, role }) => (role ? `(${role}) ${rule}` : rule));
+  const commands = launch.test
+    ? `After each round the harness runs the tests with: ${launch.test}`
+    : 'It has no test command.';
+  return paragraphs(
+    ...launch.instructions.map(({ name, text }) =>
+      section(`The project's instructions, from ${name}`, codeBlock(text)),
+    ),
+    section(
+      'Directives',
+      rules.length && 'A human approved these rules. They bind the crew, and a breach is a critical issue.',
+      bullets(rules),
+    ),
+    readsCode && section('The repository', launch.map, commands),
+    section("The mission's goal", codeBlock(dossier.request.goal)),
+    dossier.plan && planSection(dossier.plan),
+  );
+}
+
+function planSection({ approach, steps, criteria }: Plan): string {
+  return section(
+    'The plan',
+    approach && quoted(approach),
+    lines(...steps.map(({ title, instructions }, i) => `${i + 1}. ${title}\n${quoted(instructions)}`)),
+    criteria.length && `Acceptance criteria:\n${bullets(criteria)}`,
+  );
+}
+
+/** How far the mission has come, and all that the human has said. */
+export function storySoFar(dossier: Dossier): string {
+  const committed = acceptedSteps(dossier).map(
+    ({ number, round }) => `Step ${number}: ${clip(round.review?.files.join(', ') || 'no files', 300)}`,
+  );
+  return paragraphs(
+    section('Steps committed so far, and their files', bullets(committed)),
+    section(`${NAMES.writer}'s notes`, dossier.notes && quoted(dossier.notes)),
+    section('What the human has said', bullets(dossier.words.filter(({ text }) => text).map(wordLine))),
+  );
+}
+
+function wordLine({ question, step, text }: HumanWord): string {
+  if (!question) return `A new direction${step ? `, for the steps after step ${step}` : ''}: ${text}`;
+  if (question.reason === 'question') return `Asked "${oneLine(question.text, 2000)}", they answered: ${text}`;
+  return `${question.reason === 'plan' ? 'About the plan' : step ? `During step ${step}` : 'To the crew'}: ${text}`;
+}
+
+/** What coders have to work with, which bears on whether a new dependency is an option. */
+export function reachOf({ setup }: Launch, { sandbox }: Settings): string {
+  const reach = [...(sandbox.registries ? ['the package registries'] : []), ...sandbox.hosts].join(', ');
+  const network = reach
+    ? `Coders can reach only ${reach}.`
+    : 'Coders have no network, so no new dependency can be installed.';
+  return [setup && `Set-up has run (${setup}).`, sandbox.enabled && network].filter(Boolean).join(' ');
+}
+
+export const stepTitle = ({ plan }: Dossier, step: number): string =>
+  `step ${step} of ${plan?.steps.length}, "${plan?.steps[step - 1]?.title}"`;
+
+/** A passing run needs only its last lines. A failing one is given whole. */
+export const testOutput = ({ passed, output }: TestRun): string => codeBlock(passed ? tail(output, 1000) : output);
+
+export function handInOf({ summary, assumptions, replies, noChangeReason, stopped }: Round): string {
+  const said = lines(
+    summary,
+    noChangeReason && `Why nothing changed: ${noChangeReason}`,
+    ...assumptions.map((text) => `Assumed: ${text}`),
+    ...replies.map(({ id, reply }) => `Reply to ${id}: ${reply}`),
+  );
+  return stopped ? summary : quoted(said);
+}
+
+/** Each round with its hand-in and the issues that it was left with. */
+export function roundsStory(rounds: Round[]): string {
+  return paragraphs(
+    ...rounds.map((round) => {
+      const issues = round.review?.issues.map(issueLine) ?? [];
+      return lines(
+        `Round ${round.round}, by ${NAMES[round.coder]} (${round.coder}):`,
+        handInOf(round),
+        issues.length ? `Issues:\n${bullets(issues)}` : 'The review found no issues.',
+        round.waivedBy && 'The human accepted this round as it stood.',
+      );
+    }),
+  );
+}

@@ -1,0 +1,99 @@
+import type { Coded, Place } from '../../workflows/activities.ts';
+import { branchOf } from '../../workflows/contract.ts';
+import { type Coder, NAMES } from '../../workflows/crew.ts';
+import type { Transcript } from '../conversation/transcript.ts';
+import type { Lease } from '../missions/lease.ts';
+import type { WorkspaceWork } from '../missions/leased.ts';
+import { checkStep } from '../missions/limits.ts';
+import { headOf, roundsOf } from '../record/dossier.ts';
+import { withStep } from '../record/missions.ts';
+import { type Round, writeRound } from '../record/rounds.ts';
+import { section } from '../text/markdown.ts';
+import { lines, paragraphs } from '../text/prose.ts';
+import { diffOf, presentDiff } from '../workspace/diff.ts';
+import { objectGit } from '../workspace/git.ts';
+import type { Workspace } from '../workspace/layout.ts';
+import { clearLocks, snapshot } from '../workspace/snapshot.ts';
+import { reachOf, roundsStory, stepTitle, testOutput } from './brief.ts';
+import { type Briefing, callRole, readBriefing } from './call.ts';
+import { WorkHandIn } from './hand-ins.ts';
+
+export const coder =
+  (role: Coder): WorkspaceWork<Coder> =>
+  async (lease, workspace, { mission, ...place }): Promise<Coded> => {
+    const briefing = await readBriefing(lease);
+    checkStep(lease.mission, briefing.launch.limits, place.step);
+    await lease.write({
+      steps: withStep(lease.mission, place.step, {
+        state: 'running',
+        rounds: place.round,
+        escalated: role === 'senior',
+      }),
+    });
+    const headTree = objectGit(workspace)(['rev-parse', `${headOf(briefing)}^{tree}`]);
+    headTree.catch(() => {});
+    const { ending, transcript, close } = await callRole(lease, workspace, briefing, {
+      role,
+      key: `code ${place.step}.${place.round} in clone ${workspace.clone}`,
+      ...place,
+      doing: place.round > 1 ? 'fixing' : 'coding',
+      handIn: WorkHandIn,
+      task: () => task(lease, workspace, briefing, place),
+    });
+
+    await lease.write({});
+    clearLocks(workspace, branchOf(mission));
+    const staged = await snapshot(workspace, pathsWrittenIn(transcript));
+    const stopped = 'stopped' in ending ? `${NAMES[role]} ${ending.stopped}, and was stopped.` : undefined;
+    const work: WorkHandIn = 'handIn' in ending ? ending.handIn : { summary: stopped ?? '' };
+    const round: Round = {
+      ...place,
+      ...staged,
+      coder: role,
+      clone: workspace.clone,
+      summary: work.summary,
+      assumptions: work.assumptions?.filter((text) => text.trim()) ?? [],
+      replies: work.replies ?? [],
+      noChangeReason: work.no_change_reason?.trim() || undefined,
+      stopped,
+    };
+    const text = lines(
+      round.summary,
+      round.noChangeReason && `No change: ${round.noChangeReason}`,
+      ...round.assumptions.map((text) => `Assumed: ${text}`),
+    );
+    await close({ kind: 'coded', text }, {}, (tx) => writeRound(tx, mission, round));
+    return { changed: staged.tree !== (await headTree), explained: !!round.noChangeReason, stopped: !!stopped };
+  };
+
+function pathsWrittenIn({ entries }: Transcript): string[] {
+  return entries
+    .flatMap((entry) => (entry.kind === 'reply' ? entry.content : []))
+    .flatMap((block) => (block.type === 'tool_use' && ['write', 'edit'].includes(block.name) ? [block.input] : []))
+    .map((input) => (input as { file_path?: unknown } | null)?.file_path)
+    .filter((path): path is string => typeof path === 'string' && !path.includes('\0'));
+}
+
+async function task(lease: Lease, workspace: Workspace, briefing: Briefing, { step, round }: Place): Promise<string> {
+  const earlier = roundsOf(briefing, step).filter((played) => played.round < round);
+  const last = earlier.at(-1);
+  const kept = last?.clone === workspace.clone;
+  const tests = last
+    ? last.tests
+    : (briefing.rounds.findLast((played) => played.step < step)?.tests ?? briefing.launch.baseline);
+  const job = kept
+    ? `This is round ${round} of ${stepTitle(briefing, step)}. Put right what the last round was refused for.`
+    : `Carry out ${stepTitle(briefing, step)}.${last ? ' The work of its earlier rounds was lost with a machine, so start it again.' : ''}`;
+  return paragraphs(
+    section('Earlier rounds of this step', roundsStory(earlier)),
+    tests?.passed === false &&
+      section(last ? 'The tests failed in the last round' : 'The tests fail before this step', testOutput(tests)),
+    last &&
+      kept &&
+      section(
+        "The step's diff so far, already in the repository",
+        presentDiff(workspace, await diffOf(workspace, headOf(briefing), last.tree)),
+      ),
+    section('Your task', job, reachOf(briefing.launch, lease.settings)),
+  );
+}

@@ -1,0 +1,68 @@
+// What each role hands in. One that does not fit goes back to the model to correct.
+import * as z from 'zod';
+import { ROLES } from '../../workflows/crew.ts';
+
+const text = z.string().trim().min(1);
+
+export const PlanHandIn = z.object({
+  approach: z
+    .string()
+    .optional()
+    .describe('The approach and why it won, and any doubts about the job. A few sentences.'),
+  criteria: z
+    .array(text)
+    .describe('What must be true when the mission is done, each checkable from the code and tests.'),
+  steps: z
+    .array(
+      z.object({
+        title: text.describe('Imperative and short. It becomes the subject of a commit.'),
+        instructions: text.describe('What to change, where, and how to know that it works.'),
+      }),
+    )
+    .max(500),
+});
+export type PlanHandIn = z.infer<typeof PlanHandIn>;
+
+export const WorkHandIn = z.object({
+  summary: text.describe('What the whole step now changes, and why. It becomes the body of the commit.'),
+  assumptions: z.array(z.string()).optional().describe('Choices you made where the brief was silent or unclear.'),
+  replies: z
+    .array(z.object({ id: z.string(), reply: z.string() }))
+    .optional()
+    .describe('What you did about each review issue.'),
+  no_change_reason: z.string().optional().describe('Only if the step rightly changes no file: why.'),
+});
+export type WorkHandIn = z.infer<typeof WorkHandIn>;
+
+export const ReviewHandIn = z.object({
+  issues: z
+    .array(
+      z.object({
+        severity: z.enum(['critical', 'warning']),
+        summary: text.describe('Where, what goes wrong, and what would put it right.'),
+        id: z.string().optional().describe('The id of the earlier issue that this still is.'),
+      }),
+    )
+    .describe('Every issue that is open now, old or new. Empty if there are none.'),
+  criteria: z
+    .array(z.object({ criterion: text.describe('Word for word.'), met: z.boolean(), evidence: z.string() }))
+    .optional()
+    .describe('Only when the brief asks for them.'),
+});
+export type ReviewHandIn = z.infer<typeof ReviewHandIn>;
+
+export const NotesHandIn = z.object({
+  text: text,
+  findings: z
+    .array(
+      z.object({
+        role: z.enum(ROLES).describe('Who got it wrong.'),
+        topic: text.describe('One to three generic words, naming no project, client or file.'),
+        observation: text.describe('What happened.'),
+        rule: text.max(2000).describe('One imperative sentence that would have prevented it.'),
+      }),
+    )
+    .max(50)
+    .optional(),
+});
+export type NotesHandIn = z.infer<typeof NotesHandIn>;

@@ -1,0 +1,125 @@
+import type { Fault, Job } from '../../workflows/activities.ts';
+import type { WorkspaceWork } from '../missions/leased.ts';
+import { headOf, roundsOf } from '../record/dossier.ts';
+import { type CriterionCheck, type Issue, issueLine, type Round, readRound, writeRound } from '../record/rounds.ts';
+import { index } from '../record/search.ts';
+import { section } from '../text/markdown.ts';
+import { bullets, count, lines, paragraphs } from '../text/prose.ts';
+import { diffOf, presentDiff } from '../workspace/diff.ts';
+import { testChangesIn } from '../workspace/test-changes.ts';
+import { handInOf, roundsStory, stepTitle, testOutput } from './brief.ts';
+import { type Briefing, callRole, handInOrBlock, readBriefing } from './call.ts';
+import { ReviewHandIn } from './hand-ins.ts';
+
+export const reviewer: WorkspaceWork<'reviewer'> = async (lease, workspace, job) => {
+  const { mission, step, faults, last } = job;
+  const briefing = await readBriefing(lease);
+  const round = await readRound(lease.db, mission, job);
+  const earlier = roundsOf(briefing, step).filter((played) => played.round < job.round);
+  const files = await diffOf(workspace, headOf(briefing), round.tree);
+  const testChanges = await testChangesIn(workspace, files, briefing.launch.test);
+  const { ending, close } = await callRole(lease, workspace, briefing, {
+    role: 'reviewer',
+    key: `review ${step}.${job.round} in clone ${workspace.clone}`,
+    step,
+    round: job.round,
+    doing: 'reviewing',
+    handIn: ReviewHandIn,
+    task: () => task(briefing, job, round, earlier, presentDiff(workspace, files), testChanges),
+  });
+  const handIn = handInOrBlock('reviewer', ending);
+
+  const criteria = last ? handIn.criteria?.map((check) => asPlanned(check, briefing.plan?.criteria ?? [])) : undefined;
+  const unmet = (criteria ?? [])
+    .filter(({ met }) => !met)
+    .map(
+      ({ criterion, evidence }) =>
+        ({ severity: 'critical', summary: `Criterion not met: ${criterion} ${evidence}`.trim() }) as const,
+    );
+  const known = earlier.flatMap((played) => played.review?.issues ?? []);
+  const found = identify([...handIn.issues, ...unmet], known, step);
+  const issues = [...faults.map((fault) => issueFor(fault, round)), ...found];
+
+  const critical = issues.filter(({ severity }) => severity === 'critical').length;
+  const verdict = critical ? `Round failed, with ${count(critical, 'critical issue')}.` : 'Round passed.';
+  await close({ kind: 'reviewed', text: lines(verdict, ...issues.map(issueLine)) }, {}, async (tx) => {
+    await writeRound(tx, mission, {
+      ...round,
+      review: { issues, criteria, testChanges, files: files.map(({ path }) => path) },
+    });
+    for (const { id, severity, summary } of found.filter((issue) => !known.some(({ id }) => id === issue.id))) {
+      await index(tx, {
+        kind: 'issue',
+        mission,
+        repository: lease.mission.repository,
+        title: `${id} (${severity})`,
+        body: summary,
+      });
+    }
+  });
+  return { critical: found.filter(({ severity }) => severity === 'critical').length };
+};
+
+function issueFor(fault: Fault, { step, stopped }: Round): Issue {
+  const summaries: Record<Fault, string> = {
+    tests: 'The tests fail, and they passed before this step.',
+    empty: 'The step changes nothing, and the coder gave no `no_change_reason`.',
+    stopped: stopped ?? '',
+  };
+  return { id: `${step}.${fault}`, severity: 'critical', summary: summaries[fault] };
+}
+
+/** An issue keeps the id of the earlier one that it names or repeats. Any other gets the next number in its step. */
+function identify(found: ReviewHandIn['issues'], known: Issue[], step: number): Issue[] {
+  const numbered = known.filter(({ id }) => /\.\d+$/.test(id));
+  const taken = new Set(numbered.map(({ id }) => id));
+  const open = new Set<string>();
+  return found.map(({ id: named, severity, summary }) => {
+    const same = numbered.find((issue) => !open.has(issue.id) && (issue.id === named || issue.summary === summary));
+    const id = same?.id ?? `${step}.${taken.size + 1}`;
+    taken.add(id);
+    open.add(id);
+    return { id, severity, summary };
+  });
+}
+
+/** Gives a check the plan's own wording of its criterion, where they differ only in case, spacing and punctuation. */
+function asPlanned(check: CriterionCheck, planned: string[]): CriterionCheck {
+  const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+  return { ...check, criterion: planned.find((text) => letters(text) === letters(check.criterion)) ?? check.criterion };
+}
+
+function task(
+  briefing: Briefing,
+  job: Job<'reviewer'>,
+  round: Round,
+  earlier: Round[],
+  diff: string,
+  testChanges: string[],
+): string {
+  const { tests, ignored } = round;
+  const before =
+    briefing.status.tests === 'failing'
+      ? ' They also failed before this step, so judge whether it made them worse.'
+      : '';
+  return paragraphs(
+    section('Earlier rounds of this step', roundsStory(earlier)),
+    section("The coder's hand-in", handInOf(round)),
+    section(
+      'The diff of the whole step',
+      diff,
+      ignored.length &&
+        `The coder also wrote these, which git ignores, so they will not be committed:\n${bullets(ignored)}`,
+    ),
+    section('Changes to the tests or how they run', bullets(testChanges)),
+    tests && section('Test results', tests.passed ? 'The tests pass.' : `The tests fail.${before}`, testOutput(tests)),
+    section(
+      'Your task',
+      `Review round ${job.round} of ${stepTitle(briefing, job.step)}.`,
+      job.faults.length &&
+        `The harness has already failed this round, for reasons that you need not list again. Your review still guides the next.\n${bullets(job.faults.map((fault) => issueFor(fault, round).summary))}`,
+      job.last &&
+        'This is the last step, so also check each acceptance criterion against the repository as it now stands, and report each in `criteria`.',
+    ),
+  );
+}

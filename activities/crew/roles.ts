@@ -1,0 +1,60 @@
+// The crew. Models and effort are settings; tools are not.
+import type * as z from 'zod';
+import type { Role } from '../../workflows/crew.ts';
+import type { Effort, Roles } from '../settings/schema.ts';
+import type { ToolName } from '../tools/definitions.ts';
+import { NotesHandIn, PlanHandIn, ReviewHandIn, WorkHandIn } from './hand-ins.ts';
+
+export interface ModelChoice {
+  model: string;
+  effort: Effort;
+}
+
+export interface RoleDefinition extends ModelChoice {
+  tools: ToolName[];
+  handIn: { name: string; description: string; input: z.ZodType };
+  /** Files under prompts/, joined. */
+  prompt: string[];
+}
+
+const READING: ToolName[] = ['read', 'glob', 'grep'];
+const CODING: ToolName[] = [...READING, 'edit', 'write', 'bash'];
+const work = { name: 'submit_work', description: 'Hand in the step. This ends your call.', input: WorkHandIn };
+
+export const CREW: Record<Role, RoleDefinition> = {
+  orchestrator: {
+    model: 'claude-fable-5-2',
+    effort: 'max',
+    tools: [...READING, 'recall', 'ask'],
+    handIn: { name: 'submit_plan', description: 'Hand in the plan. This ends your call.', input: PlanHandIn },
+    prompt: ['orchestrator'],
+  },
+  junior: { model: 'claude-sonnet-5-6', effort: 'medium', tools: CODING, handIn: work, prompt: ['junior', 'coding'] },
+  reviewer: {
+    model: 'claude-opus-5-6',
+    effort: 'medium',
+    tools: READING,
+    handIn: { name: 'submit_review', description: 'Hand in the review. This ends your call.', input: ReviewHandIn },
+    prompt: ['reviewer'],
+  },
+  senior: {
+    model: 'claude-opus-5-6',
+    effort: 'high',
+    tools: [...CODING, 'ask'],
+    handIn: work,
+    prompt: ['senior', 'coding'],
+  },
+  writer: {
+    model: 'claude-haiku-5-5',
+    effort: 'low',
+    tools: [],
+    handIn: { name: 'submit_notes', description: 'Hand in what you wrote. This ends your call.', input: NotesHandIn },
+    prompt: ['writer'],
+  },
+};
+
+/** The repository's choice, else the user's, else the table's. */
+export function modelFor(role: Role, user: Roles, repository: Roles = {}): ModelChoice {
+  const { model, effort } = { ...CREW[role], ...user[role], ...repository[role] };
+  return { model, effort };
+}

@@ -1,0 +1,99 @@
+// A new mission gets its record and a host.
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import { activityInfo } from '@temporalio/activity';
+import type { Host, SharedActivities } from '../../workflows/activities.ts';
+import { messageOf } from '../errors.ts';
+import { flush, isShared } from '../record/database.ts';
+import { addEvent } from '../record/events.ts';
+import { changeMission, findMission, getMission, type Mission } from '../record/missions.ts';
+import { readPapers } from '../record/papers.ts';
+import { index } from '../record/search.ts';
+import type { Services } from '../services.ts';
+import { clip, oneLine } from '../text/prose.ts';
+import { isUrl, splitSecret } from '../workspace/address.ts';
+import { nameOf } from '../workspace/source.ts';
+import { tryAgainIn } from './lease.ts';
+import { refusal } from './leased.ts';
+import { register } from './register.ts';
+import { takeRoom } from './room.ts';
+
+/** How often a path is offered to the cluster's workers before it is taken to be on none of their machines. */
+const OFFERS = 40;
+
+function checkAddress(repo: string): void {
+  try {
+    if (!isUrl(repo) && !isAbsolute(repo))
+      throw new Error(`The repository must be a git URL or an absolute path, not ${oneLine(repo)}.`);
+    if (splitSecret(repo).credential)
+      throw new Error(
+        "The repository's URL has a password, which Temporal's history would keep. Use a git credential helper.",
+      );
+  } catch (error) {
+    throw refusal(messageOf(error));
+  }
+}
+
+export function arrival(services: Services): Pick<SharedActivities, 'enrol' | 'place'> {
+  const { db, searchable } = services;
+  return {
+    async enrol({ mission: id, run, input }) {
+      if (!(await findMission(db, id))) {
+        checkAddress(input.repo);
+        await register(db, { id, input, repository: await nameOf(input.repo) });
+      }
+      const { repository } = await db.transaction().execute(async (tx) => {
+        const mission = await getMission(tx, id);
+        if (mission.run === run) return mission;
+        if (mission.run || mission.ended_at)
+          throw refusal(`The mission id ${id} has been used. Choose another workflow id.`);
+        await changeMission(tx, id, { run });
+        const { goal } = (await readPapers(tx, id)).request;
+        await index(tx, {
+          kind: 'mission',
+          mission: id,
+          repository: mission.repository,
+          title: mission.title,
+          body: goal,
+        });
+        return mission;
+      });
+      await flush(db);
+      services.refreshFolder(id);
+      return searchable ? { searchableAs: clip(repository, 200) } : {};
+    },
+
+    async place({ mission: id }): Promise<Host> {
+      const mission = await getMission(db, id);
+      if (mission.pinned && mission.host) return { id: mission.host };
+      return isUrl(mission.repo) && isShared(db) ? placeAnywhere(services, mission) : placeHere(services, mission);
+    },
+  };
+}
+
+async function placeHere({ db, host }: Services, { id, repo }: Mission): Promise<Host> {
+  if (!isUrl(repo) && !existsSync(repo)) {
+    if (isShared(db) && activityInfo().attempt < OFFERS) throw tryAgainIn(50, 'The path is not on this machine');
+    throw refusal(`No worker's machine has the folder ${oneLine(repo, 500)}. Start a worker there, or name a git URL.`);
+  }
+  await changeMission(db, id, { host, pinned: 1, repository: await nameOf(repo) });
+  return { id: host };
+}
+
+async function placeAnywhere(services: Services, mission: Mission): Promise<Host> {
+  const { db, host, settings } = services;
+  const placed = await db.transaction().execute(async (tx) => {
+    if (mission.host) {
+      // Moving the fence is what stops the old host from recording or pushing, should it come back.
+      const change = { state: 'queued', host: null, holder: null, doing: null, fence: mission.fence + 1 } as const;
+      await changeMission(tx, mission.id, change);
+      await addEvent(tx, mission.id, {
+        kind: 'remark',
+        text: `The host ${mission.host} or its workspace is gone. Looking for a host.`,
+      });
+    }
+    return takeRoom(tx, services, mission);
+  });
+  if (!placed) throw tryAgainIn(500, 'Queued');
+  return { id: host, graceMs: settings.takeoverMinutes * 60_000 };
+}

@@ -1,0 +1,80 @@
+// One accepted step is one commit: the very tree that was tested and reviewed.
+import wrapAnsi from 'wrap-ansi';
+import { branchOf } from '../../workflows/contract.ts';
+import { NAMES } from '../../workflows/crew.ts';
+import { Blocked } from '../errors.ts';
+import { headOf, readDossier } from '../record/dossier.ts';
+import { addEvent } from '../record/events.ts';
+import { stepsOf, withStep } from '../record/missions.ts';
+import { criticalIn, type Round, readRound, writeRound } from '../record/rounds.ts';
+import { bullets, clip, count, lines, oneLine, type Part, paragraphs, plain } from '../text/prose.ts';
+import { isUrl } from '../workspace/address.ts';
+import { objectGit, workspaceGit } from '../workspace/git.ts';
+import { ciFilesChanged, push } from '../workspace/push.ts';
+import { commitTree } from '../workspace/signing.ts';
+import { clearLocks } from '../workspace/snapshot.ts';
+import type { WorkspaceWork } from './leased.ts';
+
+export const commit: WorkspaceWork<'commit'> = async (lease, workspace, { mission, waived, ciApproved, ...place }) => {
+  const step = stepsOf(lease.mission)[place.step - 1];
+  if (!step || step.state === 'done') return {};
+  const { repo } = lease.mission;
+  const branch = branchOf(mission);
+  const dossier = await readDossier(lease.db, mission);
+  const parent = headOf(dossier);
+  const waiver = dossier.words.findLast(({ accept, question }) => accept && question?.reason === 'stuck');
+  const round: Round = { ...(await readRound(lease.db, mission, place)), waivedBy: waived ? waiver?.by : undefined };
+
+  const ciFiles = isUrl(repo) && !ciApproved && !step.commit ? await ciFilesChanged(workspace, parent, round.tree) : [];
+  if (ciFiles.length) {
+    const risk = `Step ${place.step} changes CI configuration, which would run with the repository's secrets once pushed:`;
+    throw new Blocked('workspace', lines(risk, bullets(ciFiles), 'Accept it, or say what to change.'), {
+      acceptable: true,
+    });
+  }
+
+  const message = messageFor(mission, step.title, round);
+  const hash =
+    step.commit ?? (await commitTree(objectGit(workspace), workspace.commitConfig, round.tree, [parent], message));
+  // Recorded before the push, so that a retry pushes this same commit, and a host that has lost the lease pushes nothing.
+  await lease.announce({ ...place, text: 'pushing' }, { steps: withStep(lease.mission, place.step, { commit: hash }) });
+  await push(workspace, repo, branch, hash, step.lostCommit);
+  clearLocks(workspace, branch);
+  await workspaceGit(workspace)(['update-ref', 'HEAD', hash]);
+
+  const tests = round.tests ? (round.tests.passed ? 'passing' : 'failing') : 'none';
+  await lease.write({ tests, steps: withStep(lease.mission, place.step, { state: 'done' }) }, async (tx) => {
+    await writeRound(tx, mission, round);
+    const waivers = round.waivedBy
+      ? criticalIn(round).map(({ id, summary }) => `Waived by ${round.waivedBy}: ${id} ${summary}`)
+      : [];
+    await addEvent(tx, mission, {
+      ...place,
+      kind: 'committed',
+      text: lines(`Committed ${hash.slice(0, 10)}: ${step.title}`, ...waivers),
+    });
+  });
+  return {};
+};
+
+function messageFor(mission: string, title: string, round: Round): string {
+  const wrapped = (text: string): string =>
+    wrapAnsi(plain(clip(text, 4000)).trim(), 72, { trim: false }).replace(/ +$/gm, '');
+  const list = (heading: string, items: string[]): Part =>
+    items.length > 0 && `${heading}\n${bullets(items.slice(0, 20).map((item) => wrapped(oneLine(item, 400))))}`;
+  return `${paragraphs(
+    title,
+    wrapped(round.summary),
+    round.noChangeReason && wrapped(`No change: ${round.noChangeReason}`),
+    list('Assumptions:', round.assumptions),
+    round.waivedBy &&
+      list(
+        `Waived by ${oneLine(round.waivedBy)}:`,
+        criticalIn(round).map(({ summary }) => summary),
+      ),
+    lines(
+      `Bishop-Mission: ${mission}`,
+      `Bishop-Step: ${round.step}, by ${NAMES[round.coder]}, in ${count(round.round, 'round')}`,
+    ),
+  )}\n`;
+}

@@ -1,0 +1,48 @@
+import type { Ending } from '../../workflows/contract.ts';
+import { messageOf } from '../errors.ts';
+import { flush } from '../record/database.ts';
+import { writeFolder } from '../record/documents/folder.ts';
+import { standing, TESTS } from '../record/documents/sections.ts';
+import { readDossier, testChangesOf } from '../record/dossier.ts';
+import { addEvent } from '../record/events.ts';
+import { UNFINISHED } from '../record/missions.ts';
+import type { Db } from '../record/tables.ts';
+import { lines, plain } from '../text/prose.ts';
+
+export interface Conclusion {
+  mission: string;
+  ending: Ending;
+  cause?: string;
+  refused?: boolean;
+}
+
+/** Closes the record of a mission, once. Moving the fence stops any attempt that is still at work on it. */
+export async function conclude(db: Db, { mission, ending, cause, refused }: Conclusion): Promise<void> {
+  await db.transaction().execute(async (tx) => {
+    const { numUpdatedRows } = await tx
+      .updateTable('missions')
+      .set({ state: ending, ended_at: Date.now(), question: null, doing: null, holder: null })
+      .set({ cause: cause && plain(cause), refused: refused ? 1 : 0 })
+      .set((eb) => ({ fence: eb('fence', '+', 1) }))
+      .where('id', '=', mission)
+      .where('state', 'in', UNFINISHED)
+      .executeTakeFirstOrThrow();
+    if (!numUpdatedRows) return;
+    const dossier = await readDossier(tx, mission);
+    const tests = ending === 'done' && TESTS[dossier.status.tests];
+    const changes = testChangesOf(dossier).map((change) => `Changed tests. ${change}`);
+    await addEvent(tx, mission, {
+      kind: 'ended',
+      text: lines(`Mission ${standing(dossier.status)}.`, cause, tests, ...changes),
+    });
+    await archive(tx, mission);
+  });
+  await flush(db);
+}
+
+/** Writes the folder inside the transaction that brings a mission to rest, so whoever sees that finds it current. */
+export async function archive(tx: Db, mission: string): Promise<void> {
+  await writeFolder(tx, mission).catch((error) =>
+    process.emitWarning(`The folder of ${mission} is out of date: ${messageOf(error)}`),
+  );
+}

@@ -1,0 +1,105 @@
+// What every activity on a mission's host has in common: a heartbeat, the lease, and faults turned into blocks.
+import { ApplicationFailure, Context, log } from '@temporalio/activity';
+import { BAD_INPUT, type Halt, type HostWork, type Job, type Outcome } from '../../workflows/activities.ts';
+import { Blocked, InputError, messageOf } from '../errors.ts';
+import { flush } from '../record/database.ts';
+import { stash } from '../record/texts.ts';
+import type { Services } from '../services.ts';
+import { inHome } from '../settings/home.ts';
+import { clip } from '../text/prose.ts';
+import { openWorkspace, type Workspace } from '../workspace/layout.ts';
+import { Lease, tryAgainIn } from './lease.ts';
+import { holdReserve, isDiskFull, spendReserve } from './reserve.ts';
+
+/** An unforeseen error may be a passing one, such as a dropped connection, so it gets this many tries. */
+const TRIES = 3;
+/** Attempts running that ended with their worker, with no turn finished in between. */
+const MOST_DEATHS = 12;
+
+export type Work<Name extends keyof HostWork> = (lease: Lease, job: Job<Name>) => Promise<Outcome<Name>>;
+export type WorkspaceWork<Name extends keyof HostWork> = (
+  lease: Lease,
+  workspace: Workspace,
+  job: Job<Name>,
+) => Promise<Outcome<Name>>;
+
+export const inWorkspace =
+  <Name extends keyof HostWork>(work: WorkspaceWork<Name>): Work<Name> =>
+  async (lease, job) => {
+    const workspace = openWorkspace(lease.mission);
+    return workspace ? work(lease, workspace, job) : { reason: 'host' };
+  };
+
+/** The latest attempt at each mission in this process. A new one lets it finish the turn that it has paid for. */
+const latest = new Map<string, Promise<unknown>>();
+
+export function leased<Name extends keyof HostWork>(services: Services, work: Work<Name>, { tidying = false } = {}) {
+  return async (job: Job<Name>): Promise<{ outcome: Outcome<Name>; costUsd: number }> => {
+    const context = Context.current();
+    const heartbeat = setInterval(() => context.heartbeat(), 500);
+    const attempt = (latest.get(job.mission) ?? Promise.resolve()).then(async () => {
+      const lease = await Lease.take(services, context, job.mission, !tidying).catch((error) => {
+        if (isDiskFull(error)) spendReserve();
+        throw error;
+      });
+      const outcome = await holding(lease, () => {
+        if (!tidying) checkHealth(lease);
+        return work(lease, job);
+      });
+      await flush(services.db);
+      return { outcome, costUsd: lease.mission.cost_usd };
+    });
+    const settled = attempt.catch(() => {});
+    latest.set(job.mission, settled);
+    await settled;
+    clearInterval(heartbeat);
+    if (latest.get(job.mission) === settled) latest.delete(job.mission);
+    return attempt;
+  };
+}
+
+function checkHealth({ mission }: Lease): void {
+  holdReserve();
+  if (mission.deaths <= MOST_DEATHS) return;
+  throw new Blocked(
+    'workspace',
+    `The worker has died ${MOST_DEATHS} times at the same point. Its logs are in ${inHome('logs')}.`,
+  );
+}
+
+async function holding<Value>(lease: Lease, work: () => Promise<Value>): Promise<Value | Halt> {
+  let outcome: Value | Halt;
+  try {
+    outcome = await work();
+  } catch (caught) {
+    const error: unknown = lease.signal.aborted ? lease.signal.reason : caught;
+    const halt = await haltFor(lease, error);
+    if (!halt) {
+      const foreseen = lease.signal.aborted || error instanceof ApplicationFailure;
+      await lease.release(foreseen);
+      throw foreseen ? error : tryAgainIn(500 * lease.mission.deaths, clip(messageOf(error), 1000));
+    }
+    outcome = halt;
+  }
+  await lease.release(true);
+  return outcome;
+}
+
+/** The block that an error calls for, or nothing if Temporal should have it. */
+async function haltFor(lease: Lease, error: unknown): Promise<Halt | undefined> {
+  if (lease.signal.aborted || error instanceof ApplicationFailure) return undefined;
+  if (error instanceof Blocked) return { ...error.block, text: await stash(lease.db, error.message) };
+  if (isDiskFull(error)) {
+    spendReserve();
+    return {
+      reason: 'workspace',
+      text: `The disk is full (${clip(messageOf(error), 500)}). Free some space in ${inHome()}.`,
+    };
+  }
+  log.warn('An activity failed', { error: error instanceof Error ? error.stack : error });
+  if (lease.mission.deaths < TRIES && !(error instanceof InputError)) return undefined;
+  return { reason: 'workspace', text: await stash(lease.db, messageOf(error)) };
+}
+
+/** Fails the mission for good, because of what it was given. */
+export const refusal = (why: string): ApplicationFailure => ApplicationFailure.nonRetryable(clip(why, 4000), BAD_INPUT);

@@ -1,0 +1,32 @@
+// The limits on a whole mission. Reaching one blocks it, with all its work kept.
+import { Blocked } from '../errors.ts';
+import type { Mission } from '../record/missions.ts';
+import type { Limits } from '../settings/schema.ts';
+import { count, dollars } from '../text/prose.ts';
+
+/** Checked before each request. */
+export function checkAllowance({ cost_usd, budget_usd, worked_ms, hours_grants }: Mission, limits: Limits): void {
+  const budget = budget_usd ?? limits.budgetUsd;
+  if (cost_usd >= budget) {
+    throw new Blocked(
+      'budget',
+      `The mission has spent ${dollars(cost_usd)}, and its budget is ${dollars(budget)}. Raise it?`,
+    );
+  }
+  const hours = limits.hours * hours_grants;
+  if (worked_ms >= hours * 3_600_000) {
+    throw new Blocked('limit', `The mission has worked for ${count(hours, 'hour')}. Allow ${limits.hours} more?`, {
+      limit: 'hours',
+    });
+  }
+}
+
+export function checkStep({ steps_grants }: Mission, limits: Limits, step: number): void {
+  const steps = limits.steps * steps_grants;
+  if (step <= steps) return;
+  throw new Blocked(
+    'limit',
+    `The mission has taken ${count(steps, 'step')}, and its plan has more. Allow ${limits.steps} more?`,
+    { limit: 'steps' },
+  );
+}

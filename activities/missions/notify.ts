@@ -1,0 +1,83 @@
+import { activityInfo } from '@temporalio/activity';
+import { execa } from 'execa';
+import { type Channel, NOTIFY_ATTEMPTS, type Notice } from '../../workflows/activities.ts';
+import { codeOf } from '../errors.ts';
+import { standing, TESTS } from '../record/documents/sections.ts';
+import { addEvent } from '../record/events.ts';
+import { getMission, type MissionStatus, statusOf } from '../record/missions.ts';
+import type { Services } from '../services.ts';
+import { inHome } from '../settings/home.ts';
+import type { Settings } from '../settings/schema.ts';
+import { clip, dollars, lines, plain } from '../text/prose.ts';
+
+const TIMEOUT_MS = 30_000;
+
+export const channelsOf = ({ notify }: Settings): Channel[] =>
+  (['webhook', 'command'] as const).filter((name) => notify[name]);
+
+function summaryOf(status: MissionStatus): string {
+  const { id, title, question, branch, costUsd, cause } = status;
+  return plain(
+    lines(
+      `Bishop: ${id} (${title}): ${standing(status)}, ${dollars(costUsd)}.`,
+      question
+        ? `${clip(question.text, 2000)}\nSee how to answer: bishop status ${id}`
+        : (cause ?? `${TESTS[status.tests]} Branch: ${branch}`),
+    ),
+  );
+}
+
+/** Each says why it failed, if it did. A webhook's URL is a secret, so no reason repeats it. */
+const DELIVER: Record<Channel, (target: string, status: MissionStatus) => Promise<string | undefined>> = {
+  async webhook(url, status) {
+    // Slack reads these three characters as the markup of links and mentions.
+    const text = summaryOf(status).replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+    const body = JSON.stringify({
+      text,
+      id: status.id,
+      state: status.state,
+      branch: status.branch,
+      costUsd: status.costUsd,
+    });
+    const request = {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body,
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    };
+    const response = await fetch(url, request).catch(
+      (error: Error) => `no answer (${codeOf(error.cause) ?? error.name})`,
+    );
+    if (typeof response === 'string') return response;
+    await response.body?.cancel();
+    return response.ok ? undefined : `HTTP ${response.status}`;
+  },
+  async command(command, status) {
+    const input = JSON.stringify({ text: summaryOf(status), ...status });
+    const env = { ANTHROPIC_API_KEY: undefined, ANTHROPIC_AUTH_TOKEN: undefined };
+    const options = {
+      input,
+      env,
+      cwd: inHome(),
+      timeout: TIMEOUT_MS,
+      stdout: 'ignore',
+      stderr: 'ignore',
+      reject: false,
+    } as const;
+    const { failed, exitCode } = await execa('/bin/sh', ['-c', command], options);
+    return failed ? `exit code ${exitCode ?? 'none'}` : undefined;
+  },
+};
+
+export async function notify({ db, settings }: Services, { mission, channel, about }: Notice): Promise<void> {
+  const status = statusOf(await getMission(db, mission));
+  const target = settings.notify[channel];
+  const stillNews = about === 'end' || about === status.question?.id;
+  const failure = target && stillNews && (await DELIVER[channel](target, status));
+  if (!failure) return;
+  const text = `The notification by ${channel} failed: ${failure}.`;
+  const { attempt } = activityInfo();
+  if (attempt === 1) await addEvent(db, mission, { kind: 'remark', text: `${text} It gets ${NOTIFY_ATTEMPTS} tries.` });
+  if (attempt < NOTIFY_ATTEMPTS) throw new Error(text);
+  await addEvent(db, mission, { kind: 'remark', text: `${text} That was the last try.` });
+}

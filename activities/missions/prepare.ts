@@ -1,0 +1,173 @@
+// Makes the workspace: for a new mission, or again when a mission has lost its host.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { branchOf, type MissionInput, type TestState } from '../../workflows/contract.ts';
+import { InputError, messageOf } from '../errors.ts';
+import { addEvent } from '../record/events.ts';
+import { type RecordedStep, stepsOf } from '../record/missions.ts';
+import { type Launch, readPapers, writePaper } from '../record/papers.ts';
+import { toolchainsFor } from '../sandbox/policy.ts';
+import { toolchainVariables } from '../sandbox/toolchains.ts';
+import { lines } from '../text/prose.ts';
+import { isUrl, nameOfUrl } from '../workspace/address.ts';
+import { checkOut, checkOutSubmodules, createClone, fetchCommit, fetchLargeFiles, tipOf } from '../workspace/clone.ts';
+import { runTests } from '../workspace/commands.ts';
+import { objectGit } from '../workspace/git.ts';
+import {
+  createLayout,
+  type Layout,
+  layoutOf,
+  openWorkspace,
+  readOwn,
+  removeFolder,
+  type Workspace,
+  writeOwn,
+} from '../workspace/layout.ts';
+import { setUp } from '../workspace/setup.ts';
+import { commitConfigIn, trySigner } from '../workspace/signing.ts';
+import { adoptSetup } from '../workspace/snapshot.ts';
+import { checkoutsOf, type LocalSource, openSource, resolveBase } from '../workspace/source.ts';
+import { survey, termsOf } from '../workspace/survey.ts';
+import type { Lease } from './lease.ts';
+import { refusal, type Work } from './leased.ts';
+
+export const prepare: Work<'prepare'> = async (lease) => {
+  if (!openWorkspace(lease.mission)) {
+    await build(lease).catch((error) => {
+      // Once work has been paid for, nothing is reason enough to give the mission up.
+      throw error instanceof InputError && !lease.mission.clone ? refusal(error.message) : error;
+    });
+  }
+  const { tests, clone } = lease.mission;
+  return { tests, clone, committed: stepsOf(lease.mission).findLastIndex(({ commit }) => commit) + 1 };
+};
+
+async function build(lease: Lease): Promise<void> {
+  const { id, repo } = lease.mission;
+  const papers = await readPapers(lease.db, id);
+  await lease.announce({ text: 'cloning' });
+  const layout = await emptyLayout(id);
+  const source = isUrl(repo) ? undefined : await openSource(repo);
+  const { base, head, steps } = await fetchWork(lease, layout, source, papers.launch?.base ?? papers.request.base);
+  const [{ launch, remarks }, workspace] = await Promise.all([
+    papers.launch
+      ? { launch: papers.launch, remarks: [] }
+      : survey(objectGit(layout), base, papers.request, lease.settings),
+    furnish(lease, layout, source, base),
+  ]);
+
+  // Set-up has the user's tokens, so it runs on the base and never on anything that a model wrote.
+  if (launch.setup) await lease.announce({ text: `setting up: ${launch.setup}` });
+  workspace.registries = await setUp(lease, workspace, launch);
+  if (launch.setup) await adoptSetup(workspace);
+  if (head !== base) {
+    await fetchLargeFiles(layout, repo, base, head, lease.signal);
+    await checkOut(layout, head);
+  }
+  if (papers.launch) {
+    const text = `Made the workspace again on ${lease.mission.host}, from the last accepted step.`;
+    await writeOwn(layout, 'workspace', workspace);
+    const change = { clone: workspace.clone, workspace: layout.repo, steps: JSON.stringify(steps) };
+    await lease.write(change, (tx) => addEvent(tx, id, { kind: 'remark', text }));
+  } else {
+    await recordLaunch(lease, workspace, launch, remarks);
+  }
+}
+
+/** Clears away an earlier try, but not what the client left for the mission in Bishop's own folder. */
+async function emptyLayout(mission: string): Promise<Layout> {
+  const { root, repo, home, temp, own } = layoutOf(mission);
+  for (const name of ['workspace', 'leftovers']) rmSync(join(own, `${name}.json`), { force: true });
+  await Promise.all([repo, home, temp].map(removeFolder));
+  return createLayout(root);
+}
+
+/** Fetches the base, or the mission's branch if it has one. A commit that never reached the branch is marked lost. */
+async function fetchWork(
+  lease: Lease,
+  layout: Layout,
+  source: LocalSource | undefined,
+  named: MissionInput['base'],
+): Promise<{ base: string; head: string; steps: RecordedStep[] }> {
+  const { id, repo, clone } = lease.mission;
+  const branch = branchOf(id);
+  const wanted = source ? await resolveBase(source, named) : (named ?? 'HEAD');
+  await createClone(layout, branch, /^[\da-f]{64}$/.test(wanted));
+  const fetch = (ref: string): Promise<string> => fetchCommit(layout, source?.path ?? repo, ref, lease.signal);
+  if (!clone) {
+    const [tip, base] = await Promise.all([tipOf(layout, source?.path ?? repo, branch), fetch(wanted)]).catch(
+      (error) => {
+        if (!/couldn't find remote ref|not our ref/.test(messageOf(error))) throw error;
+        throw new InputError(
+          named
+            ? `${repo} has no branch, tag or commit named ${named}.`
+            : `${repo} has no commit yet. A mission starts from one.`,
+        );
+      },
+    );
+    if (tip) throw new InputError(`The branch ${branch} already exists in ${repo}. Choose another workflow id.`);
+    return { base, head: base, steps: [] };
+  }
+
+  const tip = await tipOf(layout, source?.path ?? repo, branch);
+  const steps = stepsOf(lease.mission).map((step) =>
+    step.state === 'done' || !step.commit || step.commit === tip
+      ? step
+      : { ...step, commit: undefined, lostCommit: step.commit },
+  );
+  const head = steps.findLast(({ commit }) => commit)?.commit;
+  await fetch(head ? `refs/heads/${branch}` : wanted);
+  return { base: wanted, head: head ?? wanted, steps };
+}
+
+async function furnish(
+  lease: Lease,
+  layout: Layout,
+  source: LocalSource | undefined,
+  base: string,
+): Promise<Workspace> {
+  const repo = source?.path ?? lease.mission.repo;
+  const onDisk = source ?? (repo.startsWith('file:') ? await openSource(nameOfUrl(repo)) : undefined);
+  const [commitConfig, checkouts, lfs] = await Promise.all([
+    commitConfigIn(source?.path ?? layout.repo),
+    onDisk ? checkoutsOf(onDisk) : [],
+    fetchLargeFiles(layout, repo, base, base, lease.signal),
+  ]);
+  await trySigner(commitConfig);
+  await checkOut(layout, base);
+  const submodules = await checkOutSubmodules(layout, repo, lease.signal);
+  // The shell that launched the mission chose its toolchains, if that shell was on this machine.
+  const toolchains = toolchainsFor(readOwn(layout, 'shell') ?? toolchainVariables(), checkouts);
+  return { ...layout, clone: lease.mission.clone + 1, toolchains, checkouts, submodules, lfs, commitConfig };
+}
+
+const BASELINE: Record<TestState, string | false> = {
+  passing: 'The tests pass before the mission, so any failure from here on fails its round.',
+  failing:
+    'The tests fail before the mission. Until they have passed once, a failure is only evidence for the reviewer.',
+  none: false,
+};
+
+async function recordLaunch(lease: Lease, workspace: Workspace, launch: Launch, remarks: string[]): Promise<void> {
+  const { id, budget_usd } = lease.mission;
+  if (launch.test) await lease.announce({ text: `testing: ${launch.test}` });
+  const baseline = await runTests(lease, workspace, launch);
+  const tests = baseline ? (baseline.passed ? 'passing' : 'failing') : 'none';
+  await writeOwn(workspace, 'workspace', workspace);
+  const change = {
+    clone: workspace.clone,
+    workspace: workspace.repo,
+    tests,
+    budget_usd: budget_usd ?? launch.limits.budgetUsd,
+  } as const;
+  await lease.write(change, async (tx) => {
+    await writePaper(tx, id, 'launch', { ...launch, baseline });
+    await addEvent(tx, id, {
+      kind: 'prepared',
+      text: lines(`Workspace ready at ${launch.base.slice(0, 10)}.`, termsOf(launch), ...remarks),
+    });
+    const unsafe =
+      !lease.settings.sandbox.enabled && 'The sandbox is turned off: models run commands with all your rights.';
+    for (const text of [BASELINE[tests], unsafe]) if (text) await addEvent(tx, id, { kind: 'remark', text });
+  });
+}
