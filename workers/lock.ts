@@ -1,0 +1,43 @@
+// Locks that the system releases when their process dies, so that none is ever stale. SQLite's are that, everywhere.
+import { setTimeout as sleep } from 'node:timers/promises';
+import Database from 'libsql';
+import { codeOf } from '../activities/errors.ts';
+import { createOnce } from '../activities/settings/home.ts';
+
+export interface Lock {
+  release(): void;
+}
+
+function attempt(path: string, statement: string): Lock | undefined {
+  const database = new Database(createOnce(path));
+  try {
+    database.exec(statement);
+    return { release: () => database.close() };
+  } catch (error) {
+    database.close();
+    if (codeOf(error) === 'SQLITE_BUSY') return undefined;
+    throw error;
+  }
+}
+
+/** The lock lasts only as long as the returned object is kept. */
+export const tryLock = (path: string): Lock | undefined => attempt(path, 'pragma journal_mode = off; begin exclusive');
+
+export async function takeLock(path: string): Promise<Lock> {
+  for (let lock = tryLock(path); ; lock = tryLock(path)) {
+    if (lock) return lock;
+    await sleep(20);
+  }
+}
+
+export async function whileLocked<Value>(path: string, work: () => Promise<Value>): Promise<Value> {
+  const lock = await takeLock(path);
+  return work().finally(() => lock.release());
+}
+
+/** Only reads, so that two processes that look at once do not take each other for the holder. */
+export function isLocked(path: string): boolean {
+  const look = attempt(path, 'pragma schema_version');
+  look?.release();
+  return !look;
+}

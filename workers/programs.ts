@@ -1,0 +1,127 @@
+// The one way that Bishop and its tests get the programs they need.
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import which from 'which';
+import { InputError, messageOf } from '../activities/errors.ts';
+import { privateFolder } from '../activities/settings/home.ts';
+import { whileLocked } from './lock.ts';
+
+const CONDA_PACKAGES = { temporal: 'temporalio-cli', bwrap: 'bubblewrap', socat: 'socat', initdb: 'postgresql' };
+export type Program = keyof typeof CONDA_PACKAGES;
+
+export interface Release {
+  url: string;
+  sha256: string | undefined;
+}
+
+const TEMPORAL_VERSION = '1.7.0';
+const TEMPORAL_SHA256: Record<string, string> = {
+  linux_amd64: '8b5de72e622f4ae062d0d5d948ca398de6212d63b2f25766a1cb810a3dc2d0ed',
+  linux_arm64: 'f78d8cf0353b4e04c9024f11e66eaba372f07efe9956de0f41cf03bd31c302f3',
+  darwin_amd64: 'a289156e464bdbb667a125b5e94abeab98a74814771ea4828731970cab4e907c',
+  darwin_arm64: '88a59ea7b1a51309a873e2a914360865123d5b36528d55f8d7c34c6d79007fda',
+};
+const PLATFORM = `${process.platform}_${process.arch.replace('x64', 'amd64')}`;
+const TEMPORAL_RELEASE: Release = {
+  url: `https://github.com/temporalio/cli/releases/download/v${TEMPORAL_VERSION}/temporal_cli_${TEMPORAL_VERSION}_${PLATFORM}.tar.gz`,
+  sha256: TEMPORAL_SHA256[PLATFORM],
+};
+
+const INSTALLERS = {
+  'apt-get': 'install -y',
+  dnf: 'install -y',
+  pacman: '-S --noconfirm',
+  zypper: 'install -y',
+  apk: 'add',
+  brew: 'install',
+};
+
+export const SANDBOX_PROGRAMS: Program[] = process.platform === 'linux' ? ['bwrap', 'socat'] : [];
+
+export interface Dialogue {
+  say(text: string): void;
+  /** Missing when nobody is there to ask. */
+  confirm?(question: string): Promise<boolean>;
+}
+
+const cache = (...parts: string[]): string =>
+  join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'bishop', ...parts);
+const onPath = (name: string): boolean => !!which.sync(name, { nothrow: true });
+
+/** Puts a program on this process's PATH if it is there or in Bishop's cache, and says whether it is. */
+export function findProgram(program: Program): boolean {
+  if (onPath(program)) return true;
+  if (!existsSync(cache(program, 'complete'))) return false;
+  process.env.PATH = `${process.env.PATH}:${cache(program, 'bin')}`;
+  return true;
+}
+
+/** From PATH; else from conda-forge; else Temporal from its own release, and the rest from the system's packages. */
+export async function ensurePrograms(programs: Program[], dialogue: Dialogue): Promise<void> {
+  const missing = (): Program[] => programs.filter((program) => !findProgram(program));
+  if (!missing().length) return;
+  await whileLocked(join(privateFolder(cache()), 'lock'), async () => {
+    const conda = ['micromamba', 'mamba', 'conda'].find(onPath);
+    for (const program of conda ? missing() : []) {
+      dialogue.say(`Installing ${program} from conda-forge into ${cache()}`);
+      const create = [
+        'create',
+        '--yes',
+        '--quiet',
+        '--prefix',
+        cache(program),
+        '--override-channels',
+        '--channel',
+        'conda-forge',
+      ];
+      await intoCache(program, () => run(conda ?? '', [...create, CONDA_PACKAGES[program]])).catch((error) =>
+        dialogue.say(messageOf(error)),
+      );
+    }
+    if (missing().includes('temporal')) {
+      dialogue.say(`Downloading Temporal ${TEMPORAL_VERSION} into ${cache()}`);
+      await intoCache('temporal', () => unpackRelease(TEMPORAL_RELEASE, cache('temporal', 'bin')));
+    }
+    if (missing().length) await offerInstaller(missing(), dialogue);
+  });
+}
+
+async function run(
+  program: string,
+  args: string[],
+  options: { input?: Buffer; stdio?: 'inherit' } = {},
+): Promise<void> {
+  const { execa } = await import('execa');
+  await execa(program, args, options);
+}
+
+async function intoCache(program: Program, install: () => Promise<void>): Promise<void> {
+  rmSync(cache(program), { recursive: true, force: true });
+  await install();
+  writeFileSync(cache(program, 'complete'), '');
+}
+
+export async function unpackRelease({ url, sha256 }: Release, folder: string): Promise<void> {
+  const failure = (why: string): InputError =>
+    new InputError(`Temporal could not be downloaded: ${why}. Install its CLI, \`temporal\`, on PATH.`);
+  if (!sha256) throw failure(`it has no release for ${PLATFORM}`);
+  const response = await fetch(url).catch((error: Error) => Promise.reject(failure(messageOf(error.cause ?? error))));
+  if (!response.ok) throw failure(`${url} answered ${response.status}`);
+  const input = Buffer.from(await response.arrayBuffer());
+  if (createHash('sha256').update(input).digest('hex') !== sha256) throw failure('its checksum is not the pinned one');
+  mkdirSync(folder, { recursive: true });
+  await run('tar', ['-xzf', '-', '-C', folder, 'temporal'], { input });
+}
+
+async function offerInstaller(programs: Program[], { confirm }: Dialogue): Promise<void> {
+  const packages = programs.map((program) => CONDA_PACKAGES[program]).join(' ');
+  const [installer, verb] = Object.entries(INSTALLERS).find(([name]) => onPath(name)) ?? [];
+  const sudo = process.getuid?.() === 0 || installer === 'brew' ? '' : 'sudo ';
+  const command = installer && `${sudo}${installer} ${verb} ${packages}`;
+  const need = `Bishop needs ${programs.join(' and ')}.`;
+  if (!command || !(await confirm?.(`${need} Run \`${command}\`?`)))
+    throw new InputError(`${need} Install with: ${command ?? `your package manager (${packages})`}`);
+  await run('/bin/sh', ['-c', command], { stdio: 'inherit' });
+}

@@ -1,0 +1,128 @@
+// The background process that keeps the embedded server and the worker running. They cannot outlive it.
+import writeFileAtomic from 'write-file-atomic';
+import { pick } from '../activities/sandbox/toolchains.ts';
+import { packaged } from '../activities/settings/home.ts';
+import {
+  type BackgroundState,
+  type Duties,
+  type Failure,
+  lastState,
+  type Report,
+  runFile,
+} from './background-state.ts';
+import { takeLock, tryLock } from './lock.ts';
+import { announcesReady, choosePorts, LOOPBACK, markServed, serverArgv } from './server.ts';
+import { Supervised } from './supervised.ts';
+
+/** Counted in ticks and not by the clock, so that a laptop's sleep is not taken for a frozen worker. */
+const SILENT_TICKS = 30;
+/** A server that loses a race for a port fails once. One that fails this often at the start is broken. */
+const FIRST_TRIES = 5;
+
+const owner = tryLock(runFile('owner.lock')) ?? process.exit(0);
+const duties: Duties = JSON.parse(process.argv[2] ?? '');
+const state: BackgroundState = { duties, ready: false, ports: lastState()?.ports, pids: { supervisor: process.pid } };
+const up = { server: !duties.server, worker: !duties.worker };
+let hasBeenReady = false;
+let serverFailures = 0;
+let silence = 0;
+/** The address that the running worker was given. */
+let workerAddress: string | undefined;
+
+function publish(): void {
+  state.ready = up.server && up.worker;
+  hasBeenReady ||= state.ready;
+  if (state.ready) state.failure = undefined;
+  try {
+    writeFileAtomic.sync(runFile('state.json'), JSON.stringify(state), { mode: 0o600, fsync: false });
+  } catch (error) {
+    // On a full disk, restarting things matters more than saying so.
+    if (!hasBeenReady) throw error;
+  }
+}
+
+function introduce(): void {
+  const address = `${LOOPBACK}:${state.ports?.grpc}`;
+  if (!duties.server || !up.server || !worker?.child || workerAddress === address) return;
+  if (workerAddress) worker.child.kill('SIGKILL');
+  else worker.child.stdin.write(`${address}\n`);
+  workerAddress = address;
+}
+
+/** A failure at the start goes back to the user who is waiting. Later, it is outlasted. */
+function fail(failure: Failure): void {
+  state.failure = failure;
+  publish();
+  if (!hasBeenReady) void shutDown();
+}
+
+async function shutDown(): Promise<void> {
+  await worker?.stop(3000);
+  await server?.stop(300);
+  published.release();
+  owner.release();
+  process.exit(0);
+}
+
+const superviseServer = (): Supervised =>
+  new Supervised({
+    name: 'server',
+    async command() {
+      state.ports = await choosePorts(state.ports);
+      return { argv: serverArgv(state.ports), env: pick(['PATH', 'HOME', 'TMPDIR']) };
+    },
+    onStart({ pid }) {
+      state.pids.server = pid;
+      publish();
+    },
+    onLine(line) {
+      if (!announcesReady(line)) return;
+      markServed();
+      up.server = true;
+      introduce();
+      publish();
+    },
+    onExit(lastWords) {
+      up.server = false;
+      serverFailures += 1;
+      if (serverFailures < FIRST_TRIES) publish();
+      else fail({ message: `The Temporal server stopped: ${lastWords}`, badInput: false });
+    },
+  });
+
+const superviseWorker = (): Supervised =>
+  new Supervised({
+    name: 'worker',
+    command: async () => ({ argv: [process.execPath, packaged('#dist/background-worker.js')], env: process.env }),
+    onStart({ pid }) {
+      state.pids.worker = pid;
+      silence = 0;
+      introduce();
+      publish();
+    },
+    onLine(line) {
+      silence = 0;
+      const { ready, failure }: Report = line.startsWith('{') ? JSON.parse(line) : {};
+      // A worker that fails because its server has just died is given another go.
+      if (failure && up.server) fail(failure);
+      if (!ready) return;
+      up.worker = true;
+      publish();
+    },
+    onExit(lastWords) {
+      up.worker = false;
+      workerAddress = undefined;
+      if (hasBeenReady || !up.server) publish();
+      else fail(state.failure ?? { message: `The worker stopped: ${lastWords}`, badInput: false });
+    },
+  });
+
+publish();
+const published = await takeLock(runFile('published.lock'));
+const server = duties.server ? superviseServer() : undefined;
+const worker = duties.worker ? superviseWorker() : undefined;
+process.on('SIGTERM', shutDown).on('SIGINT', shutDown);
+setInterval(() => {
+  silence += 1;
+  if (silence > SILENT_TICKS) worker?.child?.kill('SIGKILL');
+}, 1000);

@@ -1,0 +1,112 @@
+// A worker listens on two queues: the shared one, and its own host's, where the workspaces are.
+import { Client } from '@temporalio/client';
+import { msToTs } from '@temporalio/common';
+import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
+import { MISSING_KEY, modelKey } from '../activities/conversation/key.ts';
+import { connectModel } from '../activities/conversation/model.ts';
+import { InputError, messageOf } from '../activities/errors.ts';
+import { hostActivities, sharedActivities } from '../activities/index.ts';
+import { openRecord, recordId } from '../activities/record/database.ts';
+import { checkSandbox } from '../activities/sandbox/check.ts';
+import type { Services } from '../activities/services.ts';
+import { hostId, packaged } from '../activities/settings/home.ts';
+import { loadSettings } from '../activities/settings/load.ts';
+import { hostQueue } from '../workflows/activities.ts';
+import { TASK_QUEUE } from '../workflows/contract.ts';
+import type { Cluster } from './cluster.ts';
+import { FolderKeeper, keepHouse } from './housekeeping.ts';
+import { checkOneRecord, identityOf, peersOf } from './peers.ts';
+import { installRuntime } from './runtime.ts';
+
+export interface RunningWorker {
+  /** Settles when the worker has stopped. */
+  stopped: Promise<void>;
+  /** Hands back what is in flight, for the next worker to resume, and stops. */
+  stop(): Promise<void>;
+}
+
+/** The embedded server would otherwise forget a mission a day after it ends. */
+const RETENTION_SECONDS = 10 * 365 * 24 * 3600;
+
+/** The cluster may still be starting: all that does not need it is done meanwhile. */
+export async function createWorker(cluster: Cluster | Promise<Cluster>, embedded: boolean): Promise<RunningWorker> {
+  if (!modelKey()) throw new InputError(MISSING_KEY);
+  const settings = loadSettings();
+  const log = installRuntime(settings);
+  const [db, { connectionOptions, namespace }] = await Promise.all([openRecord(), cluster, checkSandbox(settings)]);
+  const connection = await NativeConnection.connect(connectionOptions).catch((error) => {
+    throw new Error(`Cannot reach Temporal at ${connectionOptions.address}: ${messageOf(error)}`);
+  });
+  const temporal = new Client({ connection, namespace });
+  const own = { host: hostId(), record: await recordId(db) };
+  if (embedded) await keepHistories(temporal);
+  else checkOneRecord(await peersOf(temporal), own);
+
+  const folders = new FolderKeeper(db, log);
+  const services: Services = {
+    db,
+    temporal,
+    settings,
+    api: connectModel(),
+    host: own.host,
+    searchable: embedded || (await hasSearchAttributes(temporal)),
+    refreshFolder: (mission) => folders.refresh(mission),
+  };
+  const common: Partial<WorkerOptions> = { connection, namespace, identity: identityOf(own) };
+  const workers = await Promise.all([
+    Worker.create({
+      ...common,
+      taskQueue: TASK_QUEUE,
+      activities: sharedActivities(services),
+      workflowBundle: { codePath: packaged('#dist/workflows.js') },
+      // A blocked mission that falls out of the cache costs nothing here, and is replayed when it is answered.
+      maxCachedWorkflows: Math.max(50, settings.concurrency * 3),
+      stickyQueueScheduleToStartTimeout: '1s',
+    }),
+    Worker.create({
+      ...common,
+      taskQueue: hostQueue(own.host),
+      activities: hostActivities(services),
+      // Missions queue for room in the record. A full queue here would look like a host that has gone.
+      maxConcurrentActivityTaskExecutions: settings.concurrency * 2 + 100,
+      // A cancel arrives only with a heartbeat.
+      maxHeartbeatThrottleInterval: '1s',
+    }),
+  ]);
+
+  const stopping = new AbortController();
+  stopping.signal.addEventListener('abort', () => {
+    for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
+  });
+  const running = [...workers.map((worker) => worker.run()), keepHouse(services, own, log, stopping.signal)];
+  log.info('Worker ready', { ...own, address: connectionOptions.address, namespace });
+  const stopped = Promise.race(running).finally(async () => {
+    stopping.abort();
+    await Promise.allSettled(running);
+    await folders.flush();
+    await Promise.all([db.destroy(), connection.close()]);
+  });
+  return {
+    stopped,
+    stop() {
+      stopping.abort();
+      return stopped;
+    },
+  };
+}
+
+async function keepHistories({ workflowService, options: { namespace } }: Client): Promise<void> {
+  const { config } = await workflowService.describeNamespace({ namespace });
+  if (Number(config?.workflowExecutionRetentionTtl?.seconds) >= RETENTION_SECONDS) return;
+  await workflowService.updateNamespace({
+    namespace,
+    config: { workflowExecutionRetentionTtl: msToTs(RETENTION_SECONDS * 1000) },
+  });
+}
+
+/** Setting an attribute that the cluster lacks would stall a workflow for good, so this asks first. */
+const hasSearchAttributes = (temporal: Client): Promise<boolean> =>
+  temporal.workflow.count(`BishopState = 'none' AND BishopRepository = 'none'`).then(
+    () => true,
+    () => false,
+  );
