@@ -1,0 +1,152 @@
+// The typed client. It reads the record directly, and goes to Temporal only to make something happen.
+import { userInfo } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError } from '../activities/errors.ts';
+import { openRecord } from '../activities/record/database.ts';
+import { type MissionEvent, readEvents, readHumanWords } from '../activities/record/events.ts';
+import { getMission, listMissions, type MissionStatus, statusOf } from '../activities/record/missions.ts';
+import type { Db } from '../activities/record/tables.ts';
+import { stash } from '../activities/record/texts.ts';
+import { dollars } from '../activities/text/prose.ts';
+import type { Need } from '../workers/background.ts';
+import type { Dialogue } from '../workers/programs.ts';
+import { Answer, explain, hasEnded, isAtRest, type MissionInput, objectionTo, Steer } from '../workflows/contract.ts';
+import type { Link } from './connection.ts';
+
+const POLL_MS = 50;
+/** How long a command waits for a worker to take what it sent. */
+const PATIENCE_MS = 30_000;
+
+export interface WatchOptions {
+  /** Called on each look at the record, with the events since the last. */
+  onProgress?(status: MissionStatus, events: MissionEvent[]): void;
+  signal?: AbortSignal;
+}
+
+export class Bishop {
+  /** The record, for the functions that read it. */
+  readonly db: Db;
+  readonly #dialogue: Dialogue;
+  #link: Promise<Link> | undefined;
+
+  private constructor(db: Db, dialogue: Dialogue) {
+    this.db = db;
+    this.#dialogue = dialogue;
+  }
+
+  /** Opens the record that the environment names. `dialogue` hears what the command line would print at launch. */
+  static async open(dialogue: Dialogue = { say() {} }): Promise<Bishop> {
+    return new Bishop(await openRecord(), dialogue);
+  }
+
+  /** Starts whatever is not running, submits a mission, and returns without waiting for it. */
+  async run(input: MissionInput): Promise<MissionStatus> {
+    const { launch } = await import('./launch.ts');
+    return this.status(await launch(this.db, input, () => this.link('worker'), this.#dialogue));
+  }
+
+  async status(id: string): Promise<MissionStatus> {
+    return statusOf(await getMission(this.db, id));
+  }
+
+  /** Blocked missions first, then working ones, then those that are over, latest first. */
+  list(mostEnded?: number): Promise<MissionStatus[]> {
+    return listMissions(this.db, mostEnded);
+  }
+
+  /** Waits until the mission is blocked or over. */
+  async watch(id: string, { onProgress, signal }: WatchOptions = {}): Promise<MissionStatus> {
+    if (!isAtRest((await this.status(id)).state)) await this.link('worker');
+    for (let seen = 0; ; await sleep(POLL_MS, undefined, { signal })) {
+      const status = await this.status(id);
+      const events = onProgress ? await readEvents(this.db, id, seen) : [];
+      seen = events.at(-1)?.id ?? seen;
+      onProgress?.(status, events);
+      if (isAtRest(status.state)) return status;
+    }
+  }
+
+  /** Answers the open question, and returns once the mission has taken the answer. */
+  async answer(id: string, given: Answer | string): Promise<MissionStatus> {
+    const parsed = Answer.safeParse(typeof given === 'string' ? { text: given } : given);
+    if (!parsed.success) throw new InputError(`Cannot answer: ${explain(parsed.error)}.`);
+    const { question, state, costUsd } = await this.status(id);
+    if (!question) throw new InputError(`${id} has no open question: it is ${state}.`);
+    const answer = { by: userInfo().username, questionId: question.id, ...parsed.data };
+    const objection = objectionTo(answer, question);
+    if (objection) throw new InputError(`Cannot answer: ${objection}. \`bishop status ${id}\` shows how.`);
+    if (answer.budgetUsd && answer.budgetUsd <= costUsd)
+      throw new InputError(`The budget is the mission's total, and it has spent ${dollars(costUsd)} already.`);
+
+    await this.#signal(id, 'answer', { ...answer, text: answer.text && (await stash(this.db, answer.text)) });
+    const status = await this.#until(id, 'answer', (now) => now.question?.id !== question.id);
+    const taken = (await readHumanWords(this.db, id)).find((word) => word.question?.id === question.id);
+    if (taken && taken.text === answer.text && taken.accept === answer.accept) return status;
+    throw new InputError(
+      `The answer came too late: ${taken ? `${taken.by} answered first` : `${id} is ${status.state}`}.`,
+    );
+  }
+
+  /** Has the orchestrator revise the remaining steps, once the step in progress is accepted. */
+  async steer(id: string, text: string): Promise<MissionStatus> {
+    const parsed = Steer.safeParse(text);
+    if (!parsed.success) throw new InputError(`Cannot steer: ${explain(parsed.error)}.`);
+    await this.#checkUnfinished(id);
+    const heard = (await readHumanWords(this.db, id)).length;
+    await this.#signal(id, 'steer', await stash(this.db, parsed.data));
+    const isRecorded = async (): Promise<boolean> =>
+      (await readHumanWords(this.db, id)).slice(heard).some((word) => word.text === parsed.data);
+    const status = await this.#until(id, 'new direction', async ({ state }) => hasEnded(state) || isRecorded());
+    if (await isRecorded()) return status;
+    throw new InputError(`The new direction came too late: ${id} is ${status.state}.`);
+  }
+
+  /** Stops the mission. Its accepted steps stay on the branch. */
+  async cancel(id: string): Promise<MissionStatus> {
+    await this.#checkUnfinished(id);
+    await (await this.link('either')).temporal.workflow.getHandle(id).cancel();
+    return this.#until(id, 'cancellation', ({ state }) => hasEnded(state));
+  }
+
+  /** The connection to Temporal, with the background processes started if they were not running. */
+  link(need: Need = 'either'): Promise<Link> {
+    this.#link ??= import('./connection.ts').then(({ link }) => link(need, this.#dialogue));
+    this.#link.catch(() => {
+      this.#link = undefined;
+    });
+    return this.#link;
+  }
+
+  /** Closes this client's connections. Missions go on. */
+  async close(): Promise<void> {
+    const link = await this.#link?.catch(() => undefined);
+    await Promise.all([link?.temporal.connection.close(), this.db.destroy()]);
+  }
+
+  async #checkUnfinished(id: string): Promise<void> {
+    const { state } = await this.status(id);
+    if (hasEnded(state)) throw new InputError(`${id} is already ${state}.`);
+  }
+
+  async #signal(id: string, name: 'answer' | 'steer', value: unknown): Promise<void> {
+    await (await this.link('worker')).temporal.workflow.getHandle(id).signal(name, value);
+  }
+
+  async #until(
+    id: string,
+    what: string,
+    isTaken: (status: MissionStatus) => boolean | Promise<boolean>,
+  ): Promise<MissionStatus> {
+    const { embedded, pids, temporal } = await this.link();
+    const { peersOf } = await import('../workers/peers.ts');
+    const isHeard = (embedded && pids.worker) || (await peersOf(temporal)).length;
+    for (const deadline = Date.now() + (isHeard ? PATIENCE_MS : 0); ; await sleep(POLL_MS)) {
+      const status = await this.status(id);
+      if (await isTaken(status)) return status;
+      if (Date.now() > deadline)
+        throw new Error(
+          `Temporal has the ${what}, but no worker has taken it yet. One will as soon as it listens: see \`bishop doctor\`.`,
+        );
+    }
+  }
+}

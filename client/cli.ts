@@ -1,0 +1,234 @@
+#!/usr/bin/env node
+// The `bishop` command. Each command's code is loaded only when it runs, which keeps the short ones quick.
+import { type Command, CommanderError, InvalidArgumentError, Option, program } from 'commander';
+import { InputError, messageOf } from '../activities/errors.ts';
+import { version } from '../activities/settings/home.ts';
+import { plain } from '../activities/text/prose.ts';
+import { ROLES } from '../workflows/crew.ts';
+import { EXIT, Session, toJson } from './commands/session.ts';
+
+const runs = () => import('./commands/run.ts');
+const missions = () => import('./commands/missions.ts');
+const record = () => import('./commands/record.ts');
+const lessons = () => import('./commands/lessons.ts');
+const processes = () => import('./commands/processes.ts');
+
+function dollars(text: string): number {
+  if (/^\$?(\d+\.?\d*|\.\d+)$/.test(text) && Number(text.replace('$', '')) > 0) return Number(text.replace('$', ''));
+  throw new InvalidArgumentError('Give an amount in dollars, such as 10 or 2.50.');
+}
+
+function number(text: string): number {
+  if (/^\d{1,9}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a number.');
+}
+
+const role = (): Option => new Option('--role <role>', 'bind one role only').choices(ROLES);
+const examples = (...list: string[]): string => `\nExamples:\n${list.map((line) => `  $ bishop ${line}`).join('\n')}`;
+
+/** Gives a command its action, whose first argument is the session. The action may return an exit code. */
+function does<Args extends unknown[]>(
+  command: Command,
+  load: () => Promise<(session: Session, ...args: Args) => Promise<unknown>>,
+): void {
+  command.action(async (...args: unknown[]) => {
+    const session = new Session(!!program.opts().json);
+    const code = await (await load())(session, ...(args as Args)).finally(() => session.close());
+    process.exitCode = typeof code === 'number' ? code : EXIT.fine;
+  });
+}
+
+program
+  .name('bishop')
+  .description('Hand a coding job to a crew of models, and review a branch in the morning.')
+  .version(version())
+  .option('--json', 'print one JSON value, and nothing else, on standard output')
+  .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
+  .configureOutput({ outputError: (text, write) => write(plain(text)) })
+  .exitOverride()
+  .addHelpText(
+    'after',
+    examples(
+      'run "Add CSV export to the reports page"',
+      'status',
+      'answer "Use the ISO week number."',
+      'report mission-20270102-01',
+    ),
+  )
+  .addHelpText('after', '\nExit codes: 0 done or fine, 1 failed or cancelled, 2 bad input, 3 blocked.');
+
+program.commandsGroup('Missions:');
+does(
+  program
+    .command('run [goal]')
+    .description('start a mission, and follow it until it is at rest')
+    .option('--file <path>', 'read the goal from a file, or from standard input with -')
+    .option('--repo <path|url>', 'the git repository', '.')
+    .option('--base <ref>', 'where to start from (default: HEAD)')
+    .option('--test <command>', 'runs the tests; "" for none (default: detected)')
+    .option('--setup <command>', 'installs dependencies; "" for none (default: detected)')
+    .option('--budget <usd>', 'the most to spend (default: 25)', dollars)
+    .option('--review-plan', 'wait for your approval of the plan')
+    .option('--detach', 'return as soon as the mission is submitted')
+    .addHelpText(
+      'after',
+      examples('run "Fix the flaky login test" --budget 5', 'run --file goal.md --repo ~/shop --review-plan --detach'),
+    ),
+  async () => (await runs()).run,
+);
+does(
+  program.command('watch [id]').description('follow a mission; Ctrl-C only detaches'),
+  async () => (await runs()).watch,
+);
+does(
+  program
+    .command('status [id]')
+    .description('show a mission, or list them, blocked ones first')
+    .option('--all', 'list older missions too'),
+  async () => (await missions()).status,
+);
+does(
+  program
+    .command('answer [id] [text]')
+    .description("answer a blocked mission's question")
+    .option('--accept', 'take the plan or the step as it stands')
+    .option('--budget <usd>', "the mission's new total budget", dollars)
+    .addHelpText(
+      'after',
+      examples('answer "Either loop will do."', 'answer mission-20270102-01 --accept', 'answer --budget 40'),
+    ),
+  async () => (await missions()).answer,
+);
+does(
+  program
+    .command('steer <id> [text]')
+    .usage('[id] <text>')
+    .description('give a new direction for the remaining steps')
+    .addHelpText('after', examples('steer "Leave the admin pages out."')),
+  async () => (await missions()).steer,
+);
+does(
+  program.command('cancel [id]').description('stop a mission, and keep its accepted steps'),
+  async () => (await missions()).cancel,
+);
+
+program.commandsGroup('The record:');
+does(
+  program
+    .command('log [id]')
+    .description("a mission's flight recorder")
+    .option('--call <n>', 'show that conversation whole', number),
+  async () => (await record()).log,
+);
+does(
+  program
+    .command('report [id]')
+    .description("the morning review, in Markdown for a pull request's body")
+    .addHelpText('after', examples('report mission-20270102-01 | gh pr create --body-file -')),
+  async () => (await record()).report,
+);
+does(
+  program
+    .command('search <text...>')
+    .description('search missions, issues, debriefs and findings')
+    .allowUnknownOption(),
+  async () => (await record()).search,
+);
+does(
+  program.command('stats').description('first-pass rate, escalations, blocks and cost, by week'),
+  async () => (await record()).stats,
+);
+
+program.commandsGroup('Learning:');
+const findings = program
+  .command('findings')
+  .description("review the crew's proposed rules")
+  .option('--all', 'list decided ones too');
+does(findings, async () => (await lessons()).findings);
+does(
+  findings
+    .command('approve')
+    .argument('<n>', 'the finding', number)
+    .description('make it a directive for its repository')
+    .option('--rule <text>', 'in your own words')
+    .addOption(role())
+    .option('--global', 'bind every repository')
+    .addHelpText('after', examples('findings approve 3 --rule "Round money half to even." --global')),
+  async () => (await lessons()).approveFinding,
+);
+does(
+  findings.command('reject').argument('<n>', 'the finding', number).description('drop it for good'),
+  async () => (await lessons()).rejectFinding,
+);
+
+const patterns = program.command('patterns').description('topics found in two or more repositories');
+does(patterns, async () => (await lessons()).patterns);
+does(
+  patterns
+    .command('approve <topic>')
+    .description('make it a directive for every repository')
+    .option('--rule <text>', 'in your own words')
+    .addOption(role()),
+  async () => (await lessons()).approvePattern,
+);
+does(
+  patterns.command('reject <topic>').description('reject its waiting findings'),
+  async () => (await lessons()).rejectPattern,
+);
+
+const directives = program
+  .command('directives')
+  .description('the approved rules, and whether each one worked')
+  .option('--all', 'list retired ones too');
+does(directives, async () => (await lessons()).directives);
+does(
+  directives
+    .command('add <rule>')
+    .description('add a rule of your own')
+    .option('--repo <path|url>', 'the repository that it binds', '.')
+    .option('--global', 'bind every repository')
+    .addOption(role())
+    .option('--topic <topic>', 'measure it against findings on this topic'),
+  async () => (await lessons()).addDirective,
+);
+does(
+  directives.command('retire').argument('<n>', 'the directive', number).description('take it out of force'),
+  async () => (await lessons()).retireDirective,
+);
+does(
+  program
+    .command('import <folder>')
+    .description("bring in the original harness's lessons, or another home's")
+    .option('--repo <path|url>', "the repository that they are for (default: the folder's own)")
+    .option('--global', 'have its directives bind every repository'),
+  async () => (await lessons()).importFolder,
+);
+
+program.commandsGroup('Processes:');
+does(
+  program.command('up').description('start the server and the worker in the background'),
+  async () => (await processes()).up,
+);
+does(
+  program.command('down').description('stop them; missions resume after the next up'),
+  async () => (await processes()).down,
+);
+does(program.command('worker').description('run a worker in the foreground'), async () => (await processes()).worker);
+does(
+  program
+    .command('doctor')
+    .description('check everything that a mission needs')
+    .option('--repo <path|url>', 'the repository to check'),
+  async () => (await processes()).doctor,
+);
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on('error', () => process.exit());
+
+await program.parseAsync().catch((error: unknown) => {
+  const isUsage = error instanceof CommanderError;
+  if (isUsage && error.exitCode === 0) return;
+  if (!isUsage) process.stderr.write(`${plain(messageOf(error))}\n`);
+  if (process.argv.includes('--json')) process.stdout.write(`${toJson({ error: messageOf(error) })}\n`);
+  process.exitCode = isUsage || error instanceof InputError ? EXIT.badInput : EXIT.failed;
+});

@@ -1,0 +1,83 @@
+// status, answer, steer and cancel.
+import { InputError } from '../../activities/errors.ts';
+import { findMission, type MissionStatus } from '../../activities/record/missions.ts';
+import { paragraphs } from '../../activities/text/prose.ts';
+import { runningState } from '../../workers/background-state.ts';
+import { isAtRest } from '../../workflows/contract.ts';
+import { checklist, missionList, nextSteps } from '../terminal/mission.ts';
+import { ink } from '../terminal/style.ts';
+import { EXIT, type Session } from './session.ts';
+
+const RECENT = 20;
+
+export function exitCodeOf({ state, refused }: MissionStatus): number {
+  if (state === 'blocked') return EXIT.blocked;
+  if (refused) return EXIT.badInput;
+  return state === 'failed' || state === 'cancelled' ? EXIT.failed : EXIT.fine;
+}
+
+export const missionView = (status: MissionStatus): string => paragraphs(checklist(status), nextSteps(status));
+
+/** The record reads with nothing running, so it has to say when that is why nothing moves. */
+function stalledNote(missions: MissionStatus[]): string | false {
+  const stalled = missions.some(({ state }) => !isAtRest(state)) && !process.env.BISHOP_DATABASE_URL && !runningState();
+  return stalled && ink.yellow('The background worker is not running. `bishop up` starts it, and missions go on.');
+}
+
+export async function status(session: Session, id: string | undefined, { all }: { all?: boolean }): Promise<number> {
+  const bishop = await session.bishop();
+  if (id !== undefined) {
+    const mission = await bishop.status(id);
+    session.result(mission, () => paragraphs(missionView(mission), stalledNote([mission])));
+    return exitCodeOf(mission);
+  }
+  const whole = all || session.json;
+  const missions = await bishop.list(whole ? undefined : RECENT + 1);
+  const hasMore = !whole && missions.filter(({ endedAt }) => endedAt).length > RECENT;
+  session.result(missions, () =>
+    paragraphs(
+      missionList(hasMore ? missions.slice(0, -1) : missions) || 'No missions yet. Start one with: bishop run "goal"',
+      hasMore && ink.dim('There are older missions: bishop status --all'),
+      stalledNote(missions),
+    ),
+  );
+  return EXIT.fine;
+}
+
+/** With one argument, that is the id if it is or looks like one, and otherwise the text. */
+async function idAndText(session: Session, first?: string, second?: string): Promise<{ id?: string; text?: string }> {
+  if (first === undefined || second !== undefined) return { id: first, text: second };
+  const isId = /^mission-\S*$/.test(first) || (await findMission((await session.bishop()).db, first));
+  return isId ? { id: first } : { text: first };
+}
+
+export async function answer(
+  session: Session,
+  first: string | undefined,
+  second: string | undefined,
+  options: { accept?: boolean; budget?: number },
+): Promise<void> {
+  const { id, text } = await idAndText(session, first, second);
+  const mission = await session.mission(id, 'blocked');
+  const status = await (await session.bishop()).answer(mission, {
+    text,
+    accept: options.accept,
+    budgetUsd: options.budget,
+  });
+  session.result(status, () => `Answered. Follow it with: bishop watch ${mission}`);
+}
+
+export async function steer(session: Session, first: string, second: string | undefined): Promise<void> {
+  const { id, text } = await idAndText(session, first, second);
+  if (text === undefined) throw new InputError(`Say where to go: bishop steer ${id} "new direction"`);
+  const status = await (await session.bishop()).steer(await session.mission(id, 'unfinished'), text);
+  const blocked = status.question && `It is still blocked: bishop status ${status.id}`;
+  session.result(status, () =>
+    paragraphs('Noted. Bishop revises the remaining steps at the next step boundary.', blocked),
+  );
+}
+
+export async function cancel(session: Session, id: string | undefined): Promise<void> {
+  const status = await (await session.bishop()).cancel(await session.mission(id, 'unfinished'));
+  session.result(status, () => missionView(status));
+}

@@ -1,0 +1,55 @@
+// log, report, search and stats.
+import { InputError } from '../../activities/errors.ts';
+import { report as reportOf } from '../../activities/record/documents/report.ts';
+import { readDossier } from '../../activities/record/dossier.ts';
+import { readEvents } from '../../activities/record/events.ts';
+import { readCalls, readJournal } from '../../activities/record/journal.ts';
+import { search as searchRecord } from '../../activities/record/search.ts';
+import { readStats } from '../../activities/record/stats.ts';
+import { count, lines, oneLine } from '../../activities/text/prose.ts';
+import { conversationView } from '../terminal/conversation.ts';
+import { eventLines, fitted } from '../terminal/mission.ts';
+import { statsView } from '../terminal/stats.ts';
+import { ink, passage } from '../terminal/style.ts';
+import type { Session } from './session.ts';
+
+export async function log(session: Session, given: string | undefined, options: { call?: number }): Promise<void> {
+  const bishop = await session.bishop();
+  const { id } = await bishop.status(await session.mission(given, 'any'));
+  if (options.call === undefined) {
+    const events = await readEvents(bishop.db, id);
+    return session.result(events, () => events.map(eventLines).join('\n'));
+  }
+  const calls = await readCalls(bishop.db, id);
+  const call = calls.find(({ number }) => number === options.call);
+  if (!call) throw new InputError(`There is no call ${options.call}: ${id} has made ${count(calls.length, 'call')}.`);
+  const entries = await readJournal(bishop.db, call.id);
+  const { number, role, model, step, round, cost_usd: costUsd } = call;
+  session.result({ number, role, model, step, round, costUsd, directives: JSON.parse(call.directives), entries }, () =>
+    conversationView(call, entries),
+  );
+}
+
+export async function report(session: Session, given: string | undefined): Promise<void> {
+  const { db } = await session.bishop();
+  const id = await session.mission(given, 'any');
+  const dossier = await readDossier(db, id);
+  const markdown = reportOf(dossier, await readCalls(db, id));
+  session.result({ ...dossier.status, markdown }, () => markdown);
+}
+
+export async function search(session: Session, words: string[]): Promise<void> {
+  const hits = await searchRecord((await session.bishop()).db, words.join(' '));
+  const views = hits.map(({ mission, kind, finding, title, excerpt }) =>
+    lines(
+      fitted(`${ink.bold(mission ?? 'imported')}  ${ink.dim(finding ? `${kind} ${finding}` : kind)}  ${title}`),
+      excerpt !== title && passage(oneLine(excerpt, 240), 2),
+    ),
+  );
+  session.result(hits, () => views.join('\n') || 'Nothing matches.');
+}
+
+export async function stats(session: Session): Promise<void> {
+  const figures = await readStats((await session.bishop()).db);
+  session.result(figures, () => statsView(figures));
+}

@@ -1,0 +1,94 @@
+// run and watch.
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { InputError, messageOf } from '../../activities/errors.ts';
+import { isShared } from '../../activities/record/database.ts';
+import { writeFolder } from '../../activities/record/documents/folder.ts';
+import { readDossier, testChangesOf } from '../../activities/record/dossier.ts';
+import { type MissionEvent, readEvents } from '../../activities/record/events.ts';
+import { decodeExactly } from '../../activities/text/encoding.ts';
+import { bullets, paragraphs } from '../../activities/text/prose.ts';
+import { isUrl } from '../../activities/workspace/address.ts';
+import { isAtRest, TEXT_LIMIT } from '../../workflows/contract.ts';
+import { pageOf } from '../connection.ts';
+import { follow, liveView, plainView } from '../terminal/follow.ts';
+import { ink, isTerminal, passage } from '../terminal/style.ts';
+import { exitCodeOf, missionView } from './missions.ts';
+import { EXIT, type Session } from './session.ts';
+
+export interface RunOptions {
+  file?: string;
+  repo: string;
+  base?: string;
+  test?: string;
+  setup?: string;
+  budget?: number;
+  reviewPlan?: boolean;
+  detach?: boolean;
+}
+
+export async function run(
+  session: Session,
+  text: string | undefined,
+  { file, budget, detach, ...options }: RunOptions,
+): Promise<number> {
+  if (text === undefined && !file)
+    throw new InputError('Say what to do: bishop run "goal", or bishop run --file goal.md');
+  const goal = paragraphs(text, file && (await readGoal(file)));
+  const bishop = await session.bishop();
+  const { repo, base, test, setup, reviewPlan } = options;
+  const status = await bishop.run({ goal, repo, base, test, setup, reviewPlan, budgetUsd: budget });
+  // Launch has already printed the terms of a mission on this machine.
+  const toldTerms = !isUrl(repo) && !!status.host;
+  if (!detach)
+    return attend(session, status.id, ({ kind }) => kind === 'started' || (toldTerms && kind === 'prepared'));
+  session.result(status, () => `Follow it with: bishop watch ${status.id}`);
+  return EXIT.fine;
+}
+
+async function readGoal(file: string): Promise<string> {
+  const mostBytes = TEXT_LIMIT * 4;
+  const stream = file === '-' ? process.stdin : createReadStream(file, { end: mostBytes });
+  const bytes = await buffer(stream).catch((error) =>
+    Promise.reject(new InputError(`The goal file cannot be read: ${messageOf(error)}`)),
+  );
+  if (bytes.length > mostBytes) throw new InputError(`The goal in ${file} is longer than ${TEXT_LIMIT} characters.`);
+  return decodeExactly(bytes, file);
+}
+
+export async function watch(session: Session, id: string | undefined): Promise<number> {
+  return attend(session, await session.mission(id, 'unfinished', 'any'), () => false);
+}
+
+/** Follows a mission to its end, through any questions that the user answers on the spot. */
+async function attend(session: Session, id: string, isTold: (event: MissionEvent) => boolean): Promise<number> {
+  const bishop = await session.bishop();
+  for (let shown = 0; ; ) {
+    const page = isAtRest((await bishop.status(id)).state) ? undefined : pageOf(await bishop.link('worker'), id);
+    const live = isTerminal && !session.json;
+    if (page && !live) session.print(page);
+    const status = await follow(
+      bishop,
+      id,
+      live ? liveView(page) : plainView(session.print),
+      (event) => event.id <= shown || isTold(event),
+    );
+    if (!status) {
+      session.result(await bishop.status(id), () => `\nDetached. The mission goes on: bishop watch ${id}`);
+      return EXIT.fine;
+    }
+    // Its worker may be on another machine, and then so is the folder that it keeps.
+    if (isShared(bishop.db)) await writeFolder(bishop.db, id);
+    const changes = status.endedAt ? testChangesOf(await readDossier(bishop.db, id)) : [];
+    const changed = changes.length && `${ink.yellow('Changed tests:')}\n${passage(bullets(changes), 2)}`;
+    if (session.json && status.cause) session.say(status.cause);
+    session.result(status, () => `\n${paragraphs(missionView(status), changed)}`);
+
+    if (!status.question || !session.interactive) return exitCodeOf(status);
+    session.print('');
+    const answer = await (await import('../terminal/prompts.ts')).askForAnswer(status.question, status);
+    if (!answer) return exitCodeOf(status);
+    shown = (await readEvents(bishop.db, id, shown)).at(-1)?.id ?? shown;
+    await bishop.answer(id, { ...answer, questionId: status.question.id });
+  }
+}

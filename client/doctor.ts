@@ -1,0 +1,105 @@
+// Checks everything that a mission needs. Each failure comes with its fix.
+import { MISSING_KEY, modelKey } from '../activities/conversation/key.ts';
+import { messageOf } from '../activities/errors.ts';
+import { isShared, openRecord, recordId, sqlitePath } from '../activities/record/database.ts';
+import { checkSandbox } from '../activities/sandbox/check.ts';
+import { hostId, inHome } from '../activities/settings/home.ts';
+import { loadSettings, settingsPath } from '../activities/settings/load.ts';
+import { Settings } from '../activities/settings/schema.ts';
+import { count, lines } from '../activities/text/prose.ts';
+import { checkGit } from '../activities/workspace/git.ts';
+import { termsOf } from '../activities/workspace/survey.ts';
+import { runningState } from '../workers/background-state.ts';
+import { type Cluster, configuredCluster, embeddedAt } from '../workers/cluster.ts';
+import { checkOneRecord, peersOf } from '../workers/peers.ts';
+import { type Dialogue, ensurePrograms, SANDBOX_PROGRAMS } from '../workers/programs.ts';
+import { LOOPBACK } from '../workers/server.ts';
+import { connect } from './connection.ts';
+import { checkModels, checkPrices, modelsOf } from './models.ts';
+import { inspectTarget, type Target } from './target.ts';
+
+export interface Check {
+  name: string;
+  ok: boolean;
+  /** What was found, or what is wrong and how to put it right. */
+  detail: string;
+}
+
+export async function doctor(repo: string | undefined, dialogue: Dialogue): Promise<Check[]> {
+  const checks: Check[] = [];
+  const check = async (name: string, look: () => Promise<string>): Promise<void> => {
+    checks.push({
+      name,
+      ...(await look().then(
+        (detail) => ({ ok: true, detail }),
+        (error) => ({ ok: false, detail: messageOf(error) }),
+      )),
+    });
+  };
+  let settings = Settings.parse({});
+  let target: Target | undefined;
+  let record: string | undefined;
+  const onlySubmits = !modelKey() && !!(await configuredCluster().catch(() => undefined));
+  const notNeeded = 'Not needed: with a cluster and no key, this machine runs no worker.';
+
+  await check('settings', async () => {
+    settings = loadSettings();
+    return settingsPath();
+  });
+  await check('git', checkGit);
+  await check('repository', async () => {
+    if (!repo) return 'None here. Name one with --repo.';
+    target = await inspectTarget({ goal: 'A check', repo }, settings);
+    return lines(
+      target.input.repo,
+      target.launch ? termsOf(target.launch) : 'Its commands are detected once it is cloned.',
+      ...target.remarks,
+    );
+  });
+  await check('key and models', async () => {
+    if (onlySubmits) return notNeeded;
+    if (!modelKey()) throw new Error(MISSING_KEY);
+    const models = modelsOf(settings, target?.launch?.roles);
+    checkPrices(models, settings);
+    await checkModels(models).catch((error: Error) => {
+      throw error.name === 'InputError'
+        ? error
+        : new Error(`The API did not answer (${error.message}). Check the network and ANTHROPIC_BASE_URL.`);
+    });
+    return models.join(', ');
+  });
+  await check('sandbox', async () => {
+    if (onlySubmits) return notNeeded;
+    if (!settings.sandbox.enabled) return 'Turned off in your settings: models run commands with all your rights.';
+    await ensurePrograms(SANDBOX_PROGRAMS, dialogue);
+    await checkSandbox(settings);
+    return 'A command ran inside it.';
+  });
+  await check('record', async () => {
+    const db = await openRecord();
+    record = await recordId(db).finally(() => db.destroy());
+    return isShared(db) ? 'Postgres, at BISHOP_DATABASE_URL' : sqlitePath();
+  });
+  await check('Temporal', async () => {
+    const port = runningState()?.ports?.grpc;
+    const cluster = (await configuredCluster()) ?? (port ? embeddedAt(`${LOOPBACK}:${port}`) : undefined);
+    if (cluster) return checkCluster(cluster, record, onlySubmits);
+    await ensurePrograms(['temporal'], dialogue);
+    return 'Installed. Bishop starts it with the first mission.';
+  });
+  await check('background', async () => {
+    const state = runningState();
+    if (state?.failure) throw new Error(`${state.failure.message} See ${inHome('logs')}.`);
+    return `${state ? 'Running' : 'Not running'}. Logs are in ${inHome('logs')}`;
+  });
+  return checks;
+}
+
+async function checkCluster(cluster: Cluster, record: string | undefined, needsOthers: boolean): Promise<string> {
+  const temporal = await connect(cluster);
+  const peers = await peersOf(temporal).finally(() => temporal.connection.close());
+  if (record) checkOneRecord(peers, { host: hostId(), record });
+  const found = `${cluster.connectionOptions.address}, with ${count(new Set(peers.map(({ host }) => host)).size, 'host')} listening.`;
+  if (needsOthers && !peers.length) throw new Error(`${found} Run \`bishop worker\` on a machine that has a key.`);
+  return found;
+}

@@ -1,0 +1,100 @@
+// Reads the directives, findings and patterns of the original harness.
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { FindingState } from '../../activities/record/findings.ts';
+import { decodeExactly } from '../../activities/text/encoding.ts';
+import { lines } from '../../activities/text/prose.ts';
+import { NAMES, ROLES, type Role } from '../../workflows/crew.ts';
+import { entriesIn, type MarkdownEntry } from './entries.ts';
+import type { Haul } from './import.ts';
+
+const STATES = new Map<string, FindingState>([
+  ['proposed', 'proposed'],
+  ['approved', 'approved'],
+  ['applied', 'approved'],
+  ['rejected', 'rejected'],
+  ['retired', 'rejected'],
+  ['superseded', 'rejected'],
+]);
+
+/** A path under a folder, whatever the case of its letters. */
+function locate(folder: string | undefined, [name, ...rest]: string[]): string | undefined {
+  if (!folder || !name) return folder;
+  const names = statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : [];
+  const found = names.find((other) => other.toLowerCase() === name.toLowerCase());
+  return found && locate(join(folder, found), rest);
+}
+
+const statusOf = ({ fields }: MarkdownEntry, usual: string): string =>
+  fields
+    .get('status')
+    ?.toLowerCase()
+    .match(/[a-z]+/)?.[0] ?? usual;
+
+const roleIn = (target: string): Role | null =>
+  ROLES.find((role) => new RegExp(`\\b(${role}|${NAMES[role]})\\b`, 'i').test(target)) ?? null;
+
+/** Nothing if the folder is no project of the original harness, nor its `.claude` or `memory` folder. */
+export function readOriginal(folder: string, repository: string, global: boolean): Haul | undefined {
+  const memory = locate(folder, ['.claude', 'memory']) ?? locate(folder, ['memory']) ?? folder;
+  const haul: Haul = { directives: [], findings: [], skipped: [] };
+  const missing: string[] = [];
+  const read = (name: string, fields: string[], take: (entry: MarkdownEntry) => string | undefined): void => {
+    const path = locate(memory, name.split('/'));
+    if (!path) missing.push(`${name}: there is no such file`);
+    for (const entry of path ? entriesIn(decodeExactly(readFileSync(path), path), fields) : []) {
+      const why = take(entry);
+      if (why) haul.skipped.push(`${entry.heading}: ${why}`);
+    }
+  };
+
+  read('reference/DIRECTIVES.md', ['applies when', 'status', 'rule', 'rationale', 'reviewer check'], (entry) => {
+    const { heading, section, fields } = entry;
+    if (section !== 'directives' || !/^DIR-\d+/i.test(heading)) return 'it is not a DIR entry under "Directives"';
+    if (statusOf(entry, 'unstated') !== 'active') return `its status is ${statusOf(entry, 'unstated')}`;
+    const [rule, when, check] = ['rule', 'applies when', 'reviewer check'].map((name) => fields.get(name));
+    if (!rule) return 'it has no Rule';
+    const text = lines(rule, when && `Applies when: ${when}`, check && `Reviewer check: ${check}`);
+    haul.directives.push({
+      label: heading,
+      rule: text,
+      role: null,
+      repository: global ? null : repository,
+      topic: null,
+    });
+    return undefined;
+  });
+
+  read(
+    'findings/FINDINGS.md',
+    ['suggestion', 'rationale', 'mission', 'status', 'approver', 'date approved'],
+    (entry) => {
+      const [, date = '', target = ''] = /^\[?(\d{4}-\d\d-\d\d)\]?\s*[—–-]*\s*(.*)/s.exec(entry.heading) ?? [];
+      const [rule, state] = [entry.fields.get('suggestion'), STATES.get(statusOf(entry, 'proposed'))];
+      if (!rule) return 'it has no Suggestion';
+      if (!state) return `its status, ${entry.fields.get('status')}, is not known`;
+      const observation = entry.fields.get('rationale') ?? `Filed on ${entry.heading}.`;
+      const at = Date.parse(date) || undefined;
+      haul.findings.push({
+        role: roleIn(target),
+        topic: target || entry.heading,
+        observation,
+        rule,
+        state,
+        repository,
+        at,
+      });
+      return undefined;
+    },
+  );
+
+  // The original's patterns are advice that nobody has approved, so they arrive as findings to review.
+  read('findings/PATTERNS.md', ['context', 'solution', 'example', 'discovered'], ({ heading, fields }) => {
+    const [rule, context, example] = ['solution', 'context', 'example'].map((name) => fields.get(name));
+    if (!rule) return 'it has no Solution';
+    const observation = lines(context ?? heading, example && `Example: ${example}`);
+    haul.findings.push({ role: null, topic: heading, observation, rule, state: 'proposed', repository });
+    return undefined;
+  });
+  return missing.length < 3 ? { ...haul, skipped: [...haul.skipped, ...missing] } : undefined;
+}

@@ -1,0 +1,99 @@
+// From what the user typed to a running workflow.
+import { writeFileSync } from 'node:fs';
+import type { Client } from '@temporalio/client';
+import { modelKey } from '../activities/conversation/key.ts';
+import { InputError } from '../activities/errors.ts';
+import { register, unregister } from '../activities/missions/register.ts';
+import { recordId } from '../activities/record/database.ts';
+import type { Db } from '../activities/record/tables.ts';
+import { stash } from '../activities/record/texts.ts';
+import { toolchainVariables } from '../activities/sandbox/toolchains.ts';
+import { hostId } from '../activities/settings/home.ts';
+import { loadSettings } from '../activities/settings/load.ts';
+import { lines } from '../activities/text/prose.ts';
+import { isUrl } from '../activities/workspace/address.ts';
+import { credentialFile } from '../activities/workspace/git.ts';
+import { layoutOf, removeFolder, writeOwn } from '../activities/workspace/layout.ts';
+import { limitsLine, termsOf } from '../activities/workspace/survey.ts';
+import { checkOneRecord, peersOf } from '../workers/peers.ts';
+import type { Dialogue } from '../workers/programs.ts';
+import { explain, MissionInput, TASK_QUEUE } from '../workflows/contract.ts';
+import type { Link } from './connection.ts';
+import { checkModels, checkPrices, modelsOf } from './models.ts';
+import { inspectTarget, type Target } from './target.ts';
+
+export const NO_WORKER =
+  'No worker is listening, so the mission waits. Start one with `bishop up` where ANTHROPIC_API_KEY is set.';
+
+export async function launch(
+  db: Db,
+  given: MissionInput,
+  linkUp: () => Promise<Link>,
+  { say }: Dialogue,
+): Promise<string> {
+  const parsed = MissionInput.safeParse(given);
+  if (!parsed.success) throw new InputError(`Cannot start the mission: ${explain(parsed.error)}.`);
+  const settings = loadSettings();
+  const target = await inspectTarget(parsed.data, settings);
+  if (modelKey()) {
+    const models = modelsOf(settings, target.launch?.roles);
+    checkPrices(models, settings);
+    // An outage is no reason to refuse: the mission will wait it out.
+    await checkModels(models).catch((error) => error instanceof InputError && Promise.reject(error));
+  }
+
+  const { temporal, pids, embedded } = await linkUp();
+  const host = hostId();
+  const peers = embedded && pids.worker ? [] : await peersOf(temporal);
+  checkOneRecord(peers, { host, record: await recordId(db) });
+  const workerIsHere = !!pids.worker || peers.some((peer) => peer.host === host);
+  const tiedHere = embedded || !isUrl(target.input.repo) || !!target.credential;
+  if (target.credential && !workerIsHere)
+    throw new InputError(
+      "A URL's password stays on this machine, which has no worker. Give the workers a git credential helper instead.",
+    );
+
+  const id = await submit(db, temporal, target, tiedHere && (workerIsHere || embedded) ? host : undefined);
+  const limits = { ...settings.limits, budgetUsd: parsed.data.budgetUsd ?? settings.limits.budgetUsd };
+  const terms = target.launch ? termsOf(target.launch) : limitsLine(limits);
+  say(
+    lines(
+      `Started ${id} on ${target.input.repo}`,
+      workerIsHere && terms,
+      ...target.remarks,
+      !workerIsHere && !peers.length && NO_WORKER,
+    ),
+  );
+  return id;
+}
+
+/** Takes today's next id that the record, the repository's branches and Temporal all have free. */
+async function submit(db: Db, temporal: Client, target: Target, host: string | undefined): Promise<string> {
+  const { input, repository, credential, taken } = target;
+  const now = new Date();
+  const prefix = `mission-${now.getFullYear()}${pad(now.getMonth() + 1)}${pad(now.getDate())}-`;
+  const today = await db.selectFrom('missions').select('id').where('id', 'like', `${prefix}%`).execute();
+  const used = new Set([...taken, ...today.map(({ id }) => id)]);
+  const args = [{ ...input, goal: await stash(db, input.goal) }];
+  for (let number = 1; ; number += 1) {
+    const id = prefix + pad(number);
+    if (used.has(id) || !(await register(db, { id, input, repository, host }))) continue;
+    try {
+      if (host) await writeOwn(layoutOf(id), 'shell', toolchainVariables());
+      if (credential) writeFileSync(credentialFile(layoutOf(id)), `${credential}\n`, { mode: 0o600 });
+      await temporal.workflow.start('mission', {
+        workflowId: id,
+        taskQueue: TASK_QUEUE,
+        args,
+        workflowIdReusePolicy: 'REJECT_DUPLICATE',
+      });
+      return id;
+    } catch (error) {
+      await unregister(db, id);
+      await removeFolder(layoutOf(id).root);
+      if ((error as Error).name !== 'WorkflowExecutionAlreadyStartedError') throw error;
+    }
+  }
+}
+
+const pad = (number: number): string => `${number}`.padStart(2, '0');

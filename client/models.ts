@@ -1,0 +1,37 @@
+// Checks the crew's models before any is paid for.
+import { missingPrice, tariffOf } from '../activities/conversation/prices.ts';
+import { modelFor } from '../activities/crew/roles.ts';
+import { InputError } from '../activities/errors.ts';
+import { settingsPath } from '../activities/settings/load.ts';
+import type { Roles, Settings } from '../activities/settings/schema.ts';
+import { ROLES } from '../workflows/crew.ts';
+
+const TIMEOUT_MS = 5000;
+
+export const modelsOf = (settings: Settings, repository?: Roles): string[] => [
+  ...new Set(ROLES.map((role) => modelFor(role, settings.roles, repository).model)),
+];
+
+export function checkPrices(models: string[], settings: Settings): void {
+  const unpriced = models.find((model) => !tariffOf(model, settings));
+  if (unpriced) throw new InputError(missingPrice(unpriced));
+}
+
+/** Throws an InputError for what waiting cannot cure, and any other error if the API could not say. */
+export async function checkModels(models: string[]): Promise<void> {
+  const { connectModel } = await import('../activities/conversation/model.ts');
+  const api = connectModel().withOptions({ timeout: TIMEOUT_MS });
+  const check = async (model: string): Promise<void> => {
+    await api.models.retrieve(model).catch(async (error: Error & { status?: number }) => {
+      if (error.status === 401 || error.status === 403)
+        throw new InputError(`The API refused the key: ${error.message}\nCheck ANTHROPIC_API_KEY.`);
+      if (error.status !== 404) throw error;
+      // A gateway with no Models API at all fails here too, and then nothing is known against the model.
+      await api.models.list({ limit: 1 });
+      throw new InputError(
+        `The API has no model ${model} for this key. Choose another under "roles" in ${settingsPath()}.`,
+      );
+    });
+  };
+  await Promise.all(models.map(check));
+}

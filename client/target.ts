@@ -1,0 +1,73 @@
+// The repository that a user names at launch, looked over while they are still at the desk.
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { InputError, messageOf } from '../activities/errors.ts';
+import type { Launch } from '../activities/record/papers.ts';
+import { inHome } from '../activities/settings/home.ts';
+import type { Settings } from '../activities/settings/schema.ts';
+import { count, type Part } from '../activities/text/prose.ts';
+import { isUrl, splitSecret } from '../activities/workspace/address.ts';
+import { checkGit, credentialConfig, credentialFile, userGit } from '../activities/workspace/git.ts';
+import { commitConfigIn, trySigner } from '../activities/workspace/signing.ts';
+import { nameOf, openSource, resolveBase, uncommittedIn } from '../activities/workspace/source.ts';
+import { survey } from '../activities/workspace/survey.ts';
+import type { MissionInput } from '../workflows/contract.ts';
+
+export interface Target {
+  /** The input with its repository and base pinned down, and with no password. */
+  input: MissionInput;
+  repository: string;
+  credential?: string;
+  /** The mission ids that have a branch there. */
+  taken: Set<string>;
+  /** Known now only for a repository on this machine. */
+  launch?: Launch;
+  remarks: Part[];
+}
+
+const idsIn = (refs: string): Set<string> => new Set(refs.match(/(?<=\/bishop\/)[^\s/]+/g));
+
+export async function inspectTarget(input: MissionInput, settings: Settings): Promise<Target> {
+  await checkGit();
+  return isUrl(input.repo) ? inspectUrl(input) : inspectFolder(input, settings);
+}
+
+async function inspectFolder(input: MissionInput, settings: Settings): Promise<Target> {
+  const source = await openSource(resolve(input.repo));
+  const git = userGit(source.path);
+  const base = await resolveBase(source, input.base);
+  const [{ launch, remarks }, repository, refs, uncommitted] = await Promise.all([
+    survey(git, base, input, settings),
+    nameOf(source.path),
+    git(['for-each-ref', '--format=%(refname)', 'refs/heads/bishop', 'refs/remotes/*/bishop/*']),
+    uncommittedIn(source),
+    commitConfigIn(source.path).then(trySigner),
+  ]);
+  const shown = `${uncommitted.slice(0, 3).join(', ')}${uncommitted.length > 3 ? ', …' : ''}`;
+  const left =
+    uncommitted.length &&
+    `Uncommitted changes in ${count(uncommitted.length, 'path')} (${shown}) are not part of the mission, and will not be touched.`;
+  return {
+    input: { ...input, repo: source.path, base },
+    repository,
+    taken: idsIn(refs),
+    launch,
+    remarks: [...remarks, left],
+  };
+}
+
+async function inspectUrl(input: MissionInput): Promise<Target> {
+  const { repo, credential } = splitSecret(input.repo);
+  const scratch = { own: mkdtempSync(inHome('launch-')) };
+  try {
+    if (credential) writeFileSync(credentialFile(scratch), `${credential}\n`, { mode: 0o600 });
+    const listing = ['ls-remote', '--', repo, 'HEAD', 'refs/heads/*'];
+    const refs = await userGit(scratch.own)([...credentialConfig(scratch), ...listing]).catch((error) => {
+      throw new InputError(`${repo} cannot be read. ${messageOf(error)}`);
+    });
+    if (!refs) throw new InputError(`${repo} has no commit yet. A mission starts from one.`);
+    return { input: { ...input, repo }, repository: await nameOf(repo), credential, taken: idsIn(refs), remarks: [] };
+  } finally {
+    rmSync(scratch.own, { recursive: true, force: true });
+  }
+}

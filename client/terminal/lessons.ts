@@ -1,0 +1,64 @@
+// How findings, patterns and directives look in a terminal.
+import type { Directive, Rate } from '../../activities/record/directives.ts';
+import type { Finding, Pattern } from '../../activities/record/findings.ts';
+import { count, lines, oneLine } from '../../activities/text/prose.ts';
+import { NAMES } from '../../workflows/crew.ts';
+import { ruleOf } from '../review.ts';
+import { ink, passage } from './style.ts';
+
+const facts = (...parts: (string | false | null)[]): string => ink.dim(passage(parts.filter(Boolean).join(' · '), 2));
+
+export function findingView({
+  id,
+  topic,
+  role,
+  state,
+  count: times,
+  observation,
+  rule,
+  repository,
+  mission,
+  step,
+}: Finding): string {
+  return lines(
+    `${ink.bold(`Finding ${id}`)}  ${topic}${state === 'proposed' ? '' : ` (${state})`}`,
+    facts(
+      role && NAMES[role],
+      times > 1 && `seen ${times} times`,
+      mission ? `${mission}${step ? `, step ${step}` : ''}` : 'imported',
+      repository,
+    ),
+    passage(observation, 2),
+    ink.cyan(passage(`Rule: ${rule}`, 2)),
+  );
+}
+
+export function patternView(pattern: Pattern): string {
+  return lines(
+    `${ink.bold('Pattern')}  ${pattern.topic}, in ${pattern.repositories} repositories`,
+    ...pattern.findings
+      .slice(0, 5)
+      .map(({ id, repository, observation }) => passage(`- Finding ${id}, ${repository}: ${oneLine(observation)}`, 2)),
+    pattern.findings.length > 5 && `  …and ${pattern.findings.length - 5} more`,
+    ink.cyan(passage(`Rule: ${ruleOf(pattern)}`, 2)),
+  );
+}
+
+const rateOf = ({ findings, steps }: Rate): string =>
+  `${steps ? (findings / steps).toFixed(2) : '–'} (${count(findings, 'finding')} in ${count(steps, 'step')})`;
+
+export function directiveView(
+  { id, rule, role, repository, topic, retiredAt }: Directive,
+  effect?: { before: Rate; after: Rate } | null,
+): string {
+  return lines(
+    `${ink.bold(`Directive ${id}`)}${topic ? `  ${topic}` : ''}${retiredAt ? ' (retired)' : ''}`,
+    facts(role ? `${NAMES[role]} only` : 'every role', repository ?? 'every repository'),
+    passage(rule, 2),
+    effect &&
+      lines(
+        `  Findings a step, before: ${rateOf(effect.before)}`,
+        `  Findings a step, after:  ${rateOf(effect.after)}`,
+      ),
+  );
+}

@@ -1,0 +1,51 @@
+// Questions asked on the spot. Each gives nothing if the user backs out.
+import * as clack from '@clack/prompts';
+import type { MissionStatus } from '../../activities/record/missions.ts';
+import type { Answer, Question } from '../../workflows/contract.ts';
+
+const unlessCancelled = <Value>(value: Value | symbol): Value | undefined =>
+  clack.isCancel(value) ? undefined : (value as Value);
+
+export const confirm = async (message: string): Promise<boolean> =>
+  unlessCancelled<boolean>(await clack.confirm({ message })) ?? false;
+
+export async function choose<Key extends string>(
+  message: string,
+  choices: Record<Key, string>,
+): Promise<Key | undefined> {
+  const options = Object.entries<string>(choices).map(([value, label]) => ({ value, label }));
+  return unlessCancelled<string>(await clack.select({ message, options })) as Key | undefined;
+}
+
+export async function type(
+  message: string,
+  initialValue?: string,
+  check?: (text: string) => string | undefined,
+): Promise<string | undefined> {
+  const validate = (text: string = ''): string | undefined =>
+    text.trim() ? check?.(text) : 'Type something, or press Ctrl-C to leave it.';
+  return unlessCancelled<string>(await clack.text({ message, initialValue, validate }));
+}
+
+export async function askForAnswer(
+  { reason, acceptable }: Question,
+  { costUsd }: MissionStatus,
+): Promise<Answer | undefined> {
+  const words = async (message: string): Promise<Answer | undefined> => {
+    const text = await type(message);
+    return text ? { text } : undefined;
+  };
+  if (reason === 'question') return words('Your answer (Ctrl-C to answer later)');
+  if (reason === 'budget') {
+    const amount = (text: string): number => Number(text.replace('$', ''));
+    const check = (text: string): string | undefined =>
+      amount(text) > costUsd ? undefined : 'A number above what has been spent.';
+    const budget = await type('New budget in dollars (Ctrl-C to answer later)', undefined, check);
+    return budget ? { budgetUsd: amount(budget) } : undefined;
+  }
+  // The first choice is the one that a stray Enter takes, so it commits to nothing.
+  const go = acceptable ? 'Accept it as it stands' : 'Go on';
+  const choice = await choose('Answer now?', { guide: 'Give guidance', go, later: 'Later' });
+  if (choice === 'go') return acceptable ? { accept: true } : {};
+  return choice === 'guide' ? words('Your guidance') : undefined;
+}

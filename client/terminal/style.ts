@@ -1,0 +1,36 @@
+import picocolors from 'picocolors';
+import wrapAnsi from 'wrap-ansi';
+import { plain } from '../../activities/text/prose.ts';
+import type { MissionState } from '../../workflows/contract.ts';
+
+export const isTerminal: boolean = !!process.stdout.isTTY && process.env.TERM !== 'dumb';
+
+/** Whether somebody is there to be asked. */
+export const isInteractive: boolean = isTerminal && !!process.stdin.isTTY;
+
+export const ink = picocolors.createColors(isTerminal && !process.env.NO_COLOR);
+
+export const width = (): number => (isTerminal && process.stdout.columns) || 100;
+
+const STATE_INK: Record<MissionState, (text: string) => string> = {
+  queued: ink.dim,
+  planning: ink.cyan,
+  running: ink.cyan,
+  blocked: ink.yellow,
+  done: ink.green,
+  failed: ink.red,
+  cancelled: ink.dim,
+};
+
+export const inState = (state: MissionState, text: string = state): string => STATE_INK[state](text);
+
+/** Somebody's text, made safe, indented, and in a terminal wrapped to its width. */
+export function passage(text: string, indent: number = 0): string {
+  const wrap = (line: string): string => {
+    const [lead = ''] = /^ {0,8}(- |\d+\. )?/.exec(line) ?? [];
+    const room = Math.max(20, width() - indent - lead.length);
+    return lead + wrapAnsi(line.slice(lead.length), room).replaceAll('\n', `\n${' '.repeat(lead.length)}`);
+  };
+  const safe = plain(text).trimEnd();
+  return (isTerminal ? safe.split('\n').map(wrap).join('\n') : safe).replace(/^(?=.)/gm, ' '.repeat(indent));
+}
