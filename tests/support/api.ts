@@ -1,0 +1,136 @@
+// The Messages API on loopback, with a script in place of the model.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { dollarsFor, Meter, objection, PRICES, readPrompt, tokensIn } from './api-rules.ts';
+
+export const KEY = 'scripted-model-key';
+const THINKING_TOKENS = 200;
+
+/** An HTTP error, as a fault. */
+export const httpError = (status, type, message, { headers, code } = {}) => ({ status, type, message, headers, code });
+
+/**
+ * `respond(request)` gives `{ blocks, fault }`. A fault is an `httpError`, `{ stop: 'a_stop_reason' }`, or one of:
+ * 'hold' (no answer), 'drop' (the connection closes), 'cut' (the stream ends early), 'stall' (it goes quiet),
+ * 'error-event' (it reports an overload).
+ * Each request gets `arrived`, and if it is billed, `usage`, `usd` and `answered`.
+ */
+export async function serveApi(respond) {
+  const api = { requests: [], refused: [], key: KEY };
+  const meter = new Meter();
+
+  async function handle(incoming, outgoing) {
+    const arrived = performance.now();
+    const send = (status, value, headers) =>
+      outgoing.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(value));
+    const fail = ({ status, type, message, headers, code }) =>
+      send(status, { type: 'error', error: { type, message, details: code && { error_code: code } } }, headers);
+    const { authorization, 'x-api-key': key = authorization?.slice('Bearer '.length) } = incoming.headers;
+    if (key !== api.key) return fail(httpError(401, 'authentication_error', 'invalid x-api-key'));
+
+    const [, , resource, name] = new URL(incoming.url, 'http://localhost').pathname.split('/');
+    const describe = (id) => ({ type: 'model', id, display_name: id, max_input_tokens: 1e6, max_tokens: 128_000 });
+    if (resource === 'models' && !name) return send(200, { data: Object.keys(PRICES).map(describe), has_more: false });
+    if (resource === 'models' && PRICES[name]) return send(200, describe(name));
+    if (resource !== 'messages') return fail(httpError(404, 'not_found_error', `${resource}: ${name}`));
+
+    const body = await json(incoming);
+    const prompt = readPrompt(body);
+    if (name === 'count_tokens') return send(200, { input_tokens: prompt.at(-1).tokens });
+    if (!PRICES[body.model]) return fail(httpError(404, 'not_found_error', `model: ${body.model}`));
+    const refusal = objection(body, prompt);
+    if (refusal) {
+      api.refused.push(refusal);
+      return fail(httpError(400, 'invalid_request_error', refusal));
+    }
+
+    const request = { body, arrived, closed: once(outgoing, 'close') };
+    const number = api.requests.push(request);
+    const { blocks, fault } = await respond(request);
+    request.fault = fault;
+    if (fault === 'hold') return;
+    if (fault === 'drop') return outgoing.destroy();
+    if (fault?.status) return fail(fault);
+
+    const said = blocks.map((block, i) =>
+      block.type === 'tool_use' ? { id: `toolu_${number}_${i}`, ...block } : block,
+    );
+    const content = [{ type: 'thinking', thinking: '', signature: prompt.at(-1).digest }, ...said];
+    const stop_reason = fault?.stop ?? (said.some(({ type }) => type === 'tool_use') ? 'tool_use' : 'end_turn');
+    // A stream that breaks is billed for its input and for the little that it had sent.
+    const broken = typeof fault === 'string';
+    const usage = {
+      ...meter.input(body, prompt),
+      output_tokens: broken ? 1 : THINKING_TOKENS + tokensIn(JSON.stringify(blocks)),
+    };
+    const message = {
+      id: `msg_${number}`,
+      type: 'message',
+      role: 'assistant',
+      model: body.model,
+      content,
+      stop_reason,
+      stop_sequence: null,
+      usage,
+    };
+    Object.assign(request, { usage, usd: dollarsFor(body.model, usage) });
+    if (!body.stream) send(200, message);
+    else
+      outgoing
+        .writeHead(200, { 'content-type': 'text/event-stream' })
+        [fault === 'stall' ? 'write' : 'end'](eventStream(message, broken && fault));
+    request.answered = performance.now();
+  }
+
+  const server = createServer((incoming, outgoing) => {
+    handle(incoming, outgoing).catch((error) => {
+      // A request that a killed worker left half sent is no fault of the script's.
+      if (incoming.complete) api.refused.push(`the script failed: ${error.stack}`);
+      outgoing.destroy();
+    });
+  });
+  server.keepAliveTimeout = 60_000;
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return Object.assign(api, {
+    url: `http://127.0.0.1:${server.address().port}`,
+    close: () => server.close().closeAllConnections(),
+  });
+}
+
+function eventStream({ content, stop_reason, usage, ...message }, breakage) {
+  const blockEvents = (block, index) => {
+    const whole = JSON.stringify(block.input);
+    const [empty, delta] =
+      block.type === 'thinking'
+        ? [{ signature: '' }, { type: 'signature_delta', signature: block.signature }]
+        : block.type === 'text'
+          ? [{ text: '' }, { type: 'text_delta', text: block.text }]
+          : [
+              { input: {} },
+              { type: 'input_json_delta', partial_json: stop_reason === 'max_tokens' ? whole.slice(0, -1) : whole },
+            ];
+    return [
+      ['content_block_start', { index, content_block: { ...block, ...empty } }],
+      ['content_block_delta', { index, delta }],
+      ['content_block_stop', { index }],
+    ];
+  };
+  const stop_details =
+    stop_reason === 'refusal' ? { type: 'refusal', category: null, explanation: 'The script says no.' } : null;
+  const events = [
+    [
+      'message_start',
+      { message: { ...message, content: [], stop_reason: null, usage: { ...usage, output_tokens: 1 } } },
+    ],
+    ...(breakage ? content.slice(0, 1) : content).flatMap(blockEvents),
+  ];
+  if (breakage === 'error-event')
+    events.push(['error', { error: { type: 'overloaded_error', message: 'Overloaded' } }]);
+  if (!breakage)
+    events.push(
+      ['message_delta', { delta: { stop_reason, stop_sequence: null, stop_details }, usage }],
+      ['message_stop', {}],
+    );
+  return events.map(([type, data]) => `event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`).join('');
+}

@@ -1,0 +1,7 @@
+import { execa } from 'execa';
+import { provide } from './programs.ts';
+
+/** The tests drive the built command, so it is built first. */
+export default async function setup() {
+  await Promise.all([provide('initdb'), execa('npm', ['run', 'build'])]);
+}

@@ -1,0 +1,211 @@
+// A user's machine: an empty home, a clean environment, the scripted model and the built `bishop` command.
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
+import { removeFolder } from '../../activities/workspace/layout.ts';
+import { KEY, serveApi } from './api.ts';
+import { textIn } from './api-rules.ts';
+import { Crew } from './script.ts';
+
+export const PROJECT = fileURLToPath(new URL('../..', import.meta.url));
+export const COMMAND = join(PROJECT, 'dist/bishop.js');
+
+export const scratchFolder = () => realpathSync(mkdtempSync(join(tmpdir(), 'bishop-test-')));
+
+/** A file that starts with `#!` is made executable. */
+export function writeFiles(folder, files) {
+  for (const [name, content] of Object.entries(files)) {
+    const path = join(folder, name);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, content, { mode: `${content}`.startsWith('#!') ? 0o755 : 0o644 });
+  }
+}
+
+/** Waits for a condition and gives its value. The time limit only ends a test that has already failed. */
+export async function eventually(look, what = `${look}`, seconds = 90) {
+  const deadline = Date.now() + seconds * 1000;
+  while (Date.now() < deadline) {
+    const value = await look();
+    if (value) return value;
+    await sleep(50);
+  }
+  throw new Error(`Gave up waiting for ${what}`);
+}
+
+/** The scripted API, which hands each request to the crew of the mission whose goal is in its brief. */
+export async function serveCrews() {
+  const crews = new Map();
+  const api = await serveApi((request) => {
+    const shared = textIn(request.body.messages[0].content.slice(0, 1));
+    const tag = /\(job \d+\)/.exec(shared.slice(shared.indexOf("## The mission's goal")))?.[0];
+    return (crews.get(tag) ?? api.anyone).respond(request);
+  });
+  api.anyone = new Crew();
+  /** Marks a goal as this crew's. */
+  api.assign = (goal, crew) => {
+    const tag = `(job ${crews.size + 1})`;
+    crews.set(tag, crew);
+    return `${goal} ${tag}`;
+  };
+  return api;
+}
+
+export class Site {
+  #repos = 0;
+
+  /** `settings` is config.json. Sites that are one team's machines share an `api`. */
+  async open({ settings, env, api, root = scratchFolder() } = {}) {
+    this.root = root;
+    this.home = join(root, 'home');
+    this.state = join(this.home, '.bishop');
+    this.ownsApi = !api;
+    this.api = api ?? (await serveCrews());
+    const model = { ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: this.api.url };
+    this.env = { PATH: process.env.PATH, HOME: this.home, LANG: 'C.UTF-8', BISHOP_HOME: this.state, ...model, ...env };
+    mkdirSync(this.state, { recursive: true, mode: 0o700 });
+    if (settings) this.configure(settings);
+    return this;
+  }
+
+  configure(settings) {
+    writeFiles(this.state, { 'config.json': JSON.stringify(settings) });
+  }
+
+  /** Runs a program as this user would. It gives `exitCode`, `stdout` and `stderr`, and never throws. */
+  exec(program, args, { env, ...options } = {}) {
+    const stdin = options.input === undefined ? 'ignore' : undefined;
+    return execa(program, args, {
+      cwd: this.root,
+      env: { ...this.env, ...env },
+      extendEnv: false,
+      reject: false,
+      stdin,
+      ...options,
+    });
+  }
+
+  bishop(...args) {
+    return this.exec(process.execPath, [COMMAND, ...args]);
+  }
+
+  /** The command's JSON value, with its `exitCode` and `stderr` as hidden properties. */
+  async json(...args) {
+    const { stdout, stderr, exitCode } = await this.bishop(...args, '--json');
+    const value = JSON.parse(stdout || 'null');
+    if (!value || value.error) throw new Error(`bishop ${args[0]} exited with ${exitCode}: ${stderr}`);
+    return Object.defineProperties(value, { exitCode: { value: exitCode }, stderr: { value: stderr } });
+  }
+
+  /** Temporal's own command line, on this site's server. */
+  async temporal(...args) {
+    const { stdout, stderr, failed } = await this.exec('temporal', [
+      ...args,
+      '--address',
+      (await this.json('up')).address,
+    ]);
+    if (failed) throw new Error(`${stderr}\n${stdout}`);
+    return stdout;
+  }
+
+  /** Gives git's output as bytes. */
+  gitBytes(folder, ...args) {
+    const identity = [
+      '-c',
+      'user.name=Tester',
+      '-c',
+      'user.email=tester@example.invalid',
+      '-c',
+      'protocol.file.allow=always',
+    ];
+    return execFileSync('git', [...identity, ...args], {
+      cwd: folder,
+      env: this.env,
+      stdio: 'pipe',
+      maxBuffer: 2 ** 28,
+    });
+  }
+
+  git(folder, ...args) {
+    return `${this.gitBytes(folder, ...args)}`.trim();
+  }
+
+  /** A new repository in the user's home, with one commit. */
+  repo(files = { 'README.md': '# Sample\n' }, name = `repo-${++this.#repos}`) {
+    const folder = join(this.home, name);
+    writeFiles(folder, files);
+    this.git(folder, 'init', '--quiet', '--initial-branch=main');
+    this.git(folder, 'add', '--all');
+    this.git(folder, 'commit', '--quiet', '--no-gpg-sign', '--message=Begin');
+    return folder;
+  }
+
+  /** A mission that is ready to run, on a new repository of `files` unless given a `repo`. */
+  mission({ files, repo = this.repo(files), goal = 'Improve the sample', crew, fault } = {}) {
+    return new Mission(this, repo, goal, crew, fault);
+  }
+
+  async close() {
+    await this.bishop('down');
+    if (this.ownsApi) this.api.close();
+    await removeFolder(this.root);
+  }
+}
+
+class Mission extends Crew {
+  constructor(site, repo, goal, scripts, fault) {
+    super(scripts, fault);
+    Object.assign(this, { site, repo, goal: site.api.assign(goal, this) });
+  }
+
+  /** Runs it until it is at rest, or with `--detach` only starts it. A later `--repo` overrides its own. */
+  async run(...flags) {
+    const status = await this.site.json('run', this.goal, '--repo', this.repo, ...flags);
+    Object.assign(this, { id: status.id, branch: status.branch });
+    return status;
+  }
+
+  status() {
+    return this.site.json('status', this.id);
+  }
+
+  /** Waits until it is blocked or over. */
+  rest() {
+    return this.site.json('watch', this.id);
+  }
+
+  /** Answers, then waits until it is at rest again. */
+  async answer(...args) {
+    await this.site.json('answer', this.id, ...args);
+    return this.rest();
+  }
+
+  async log() {
+    return (await this.site.bishop('log', this.id)).stdout;
+  }
+
+  /** The request that a 'hold' fault is holding, once there is one. */
+  held() {
+    return eventually(() => this.requests.find(({ fault }) => fault === 'hold'), 'the held request');
+  }
+
+  git(...args) {
+    return this.site.git(this.repo, ...args);
+  }
+
+  /** The paths on the mission's branch. */
+  tree() {
+    return this.git('ls-tree', '-r', '-z', '--name-only', this.branch).split('\0').slice(0, -1);
+  }
+
+  bytes(path) {
+    return this.site.gitBytes(this.repo, 'show', `${this.branch}:${path}`);
+  }
+
+  file(path) {
+    return `${this.bytes(path)}`;
+  }
+}
