@@ -8,8 +8,18 @@ import { InputError, messageOf } from '../activities/errors.ts';
 import { privateFolder } from '../activities/settings/home.ts';
 import { whileLocked } from './lock.ts';
 
-const CONDA_PACKAGES = { temporal: 'temporalio-cli', bwrap: 'bubblewrap', socat: 'socat', initdb: 'postgresql' };
-export type Program = keyof typeof CONDA_PACKAGES;
+/** The package that holds each program. */
+const PACKAGES = {
+  temporal: 'temporalio-cli',
+  bwrap: 'bubblewrap',
+  socat: 'socat',
+  // Only the tests ask for these.
+  initdb: 'postgresql',
+  'git-lfs': 'git-lfs',
+  'ssh-keygen': 'openssh',
+  tmux: 'tmux',
+};
+export type Program = keyof typeof PACKAGES;
 
 export interface Release {
   url: string;
@@ -76,7 +86,7 @@ export async function ensurePrograms(programs: Program[], dialogue: Dialogue): P
         '--channel',
         'conda-forge',
       ];
-      await intoCache(program, () => run(conda ?? '', [...create, CONDA_PACKAGES[program]])).catch((error) =>
+      await intoCache(program, () => run(conda ?? '', [...create, PACKAGES[program]])).catch((error) =>
         dialogue.say(messageOf(error)),
       );
     }
@@ -116,8 +126,10 @@ export async function unpackRelease({ url, sha256 }: Release, folder: string): P
 }
 
 async function offerInstaller(programs: Program[], { confirm }: Dialogue): Promise<void> {
-  const packages = programs.map((program) => CONDA_PACKAGES[program]).join(' ');
   const [installer, verb] = Object.entries(INSTALLERS).find(([name]) => onPath(name)) ?? [];
+  const packageOf = (program: Program): string =>
+    program === 'ssh-keygen' && installer === 'apt-get' ? 'openssh-client' : PACKAGES[program];
+  const packages = programs.map(packageOf).join(' ');
   const sudo = process.getuid?.() === 0 || installer === 'brew' ? '' : 'sudo ';
   const command = installer && `${sudo}${installer} ${verb} ${packages}`;
   const need = `Bishop needs ${programs.join(' and ')}.`;

@@ -3,5 +3,5 @@ import { provide } from './programs.ts';
 
 /** The tests drive the built command, so it is built first. */
 export default async function setup() {
-  await Promise.all([provide('initdb'), execa('npm', ['run', 'build'])]);
+  await Promise.all([provide('initdb', 'git-lfs', 'ssh-keygen', 'tmux'), execa('npm', ['run', 'build'])]);
 }
