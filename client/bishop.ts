@@ -17,6 +17,8 @@ const POLL_MS = 50;
 /** How long a command waits for a worker to take what it sent. */
 const PATIENCE_MS = 30_000;
 
+const isNotFound = (error: Error): boolean => error.name === 'WorkflowNotFoundError';
+
 export interface WatchOptions {
   /** Called on each look at the record, with the events since the last. */
   onProgress?(status: MissionStatus, events: MissionEvent[]): void;
@@ -104,7 +106,19 @@ export class Bishop {
   /** Stops the mission. Its accepted steps stay on the branch. */
   async cancel(id: string): Promise<MissionStatus> {
     await this.#checkUnfinished(id);
-    await (await this.link('either')).temporal.workflow.getHandle(id).cancel();
+    const { temporal } = await this.link('either');
+    await temporal.workflow
+      .getHandle(id)
+      .cancel()
+      .catch(async (error) => {
+        if (!isNotFound(error)) throw error;
+        const { conclude } = await import('../activities/missions/ending.ts');
+        await conclude(this.db, {
+          mission: id,
+          ending: 'cancelled',
+          cause: 'Temporal had no running workflow for it.',
+        });
+      });
     return this.#until(id, 'cancellation', ({ state }) => hasEnded(state));
   }
 
@@ -129,7 +143,15 @@ export class Bishop {
   }
 
   async #signal(id: string, name: 'answer' | 'steer', value: unknown): Promise<void> {
-    await (await this.link('worker')).temporal.workflow.getHandle(id).signal(name, value);
+    const { temporal, cluster } = await this.link('worker');
+    await temporal.workflow
+      .getHandle(id)
+      .signal(name, value)
+      .catch((error) => {
+        if (!isNotFound(error)) throw error;
+        const where = `Temporal at ${cluster.connectionOptions.address}`;
+        throw new InputError(`${where} is not running ${id}. Use the cluster that it was started on, or cancel it.`);
+      });
   }
 
   async #until(

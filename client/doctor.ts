@@ -13,7 +13,6 @@ import { runningState } from '../workers/background-state.ts';
 import { type Cluster, configuredCluster, embeddedAt } from '../workers/cluster.ts';
 import { checkOneRecord, peersOf } from '../workers/peers.ts';
 import { type Dialogue, ensurePrograms, SANDBOX_PROGRAMS } from '../workers/programs.ts';
-import { LOOPBACK } from '../workers/server.ts';
 import { connect } from './connection.ts';
 import { checkModels, checkPrices, modelsOf } from './models.ts';
 import { inspectTarget, type Target } from './target.ts';
@@ -82,7 +81,7 @@ export async function doctor(repo: string | undefined, dialogue: Dialogue): Prom
   });
   await check('Temporal', async () => {
     const port = runningState()?.ports?.grpc;
-    const cluster = (await configuredCluster()) ?? (port ? embeddedAt(`${LOOPBACK}:${port}`) : undefined);
+    const cluster = (await configuredCluster()) ?? (port ? embeddedAt(port) : undefined);
     if (cluster) return checkCluster(cluster, record, onlySubmits);
     await ensurePrograms(['temporal'], dialogue);
     return 'Installed. Bishop starts it with the first mission.';

@@ -62,6 +62,10 @@ export async function launch(
       workerIsHere && terms,
       ...target.remarks,
       !workerIsHere && !peers.length && NO_WORKER,
+      !workerIsHere &&
+        !embedded &&
+        tiedHere &&
+        'This machine has no worker, so the mission needs one whose machine has that path.',
     ),
   );
   return id;

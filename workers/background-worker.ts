@@ -1,4 +1,4 @@
-// The worker as the supervisor runs it. It reads the embedded server's address, and reports once a second that it lives.
+// The worker as the supervisor runs it. It reads the embedded server's port, and reports once a second that it lives.
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { InputError, messageOf } from '../activities/errors.ts';
@@ -10,9 +10,9 @@ const report = (news: Report): boolean => process.stdout.write(`${JSON.stringify
 setInterval(() => report({}), 1000).unref();
 
 try {
-  const configured = await configuredCluster();
+  const configured = process.argv[2] === 'embedded' ? undefined : await configuredCluster();
   const cluster =
-    configured ?? once(createInterface({ input: process.stdin }), 'line').then(([address]) => embeddedAt(address));
+    configured ?? once(createInterface({ input: process.stdin }), 'line').then(([port]) => embeddedAt(Number(port)));
   const worker = await createWorker(cluster, !configured);
   process.on('SIGTERM', () => void worker.stop());
   report({ ready: true });

@@ -16,11 +16,10 @@ import {
   runFile,
   runningState,
 } from './background-state.ts';
-import { type Cluster, configuredCluster, embeddedAt } from './cluster.ts';
+import { type Cluster, configuredCluster, embeddedAt, LOOPBACK } from './cluster.ts';
 import { fingerprint } from './fingerprint.ts';
 import { isLocked, whileLocked } from './lock.ts';
 import { type Dialogue, ensurePrograms, type Program, SANDBOX_PROGRAMS } from './programs.ts';
-import { LOOPBACK } from './server.ts';
 
 const START_MS = 90_000;
 const STOP_MS = 10_000;
@@ -64,7 +63,7 @@ export async function ensureBackground(need: Need, dialogue: Dialogue): Promise<
   });
   const ports = cluster ? undefined : state?.ports;
   return {
-    cluster: cluster ?? embeddedAt(`${LOOPBACK}:${ports?.grpc}`),
+    cluster: cluster ?? embeddedAt(ports?.grpc),
     embedded: !cluster,
     ui: ports ? `http://${LOOPBACK}:${ports.ui}` : (settings.ui ?? null),
     pids: state?.pids ?? {},

@@ -1,13 +1,25 @@
 // A Temporal cluster of the user's own, named by Temporal's conventions.
 import type { ClientConnectConfig } from '@temporalio/envconfig';
 import { InputError, messageOf } from '../activities/errors.ts';
+import { runningState } from './background-state.ts';
+
+export const LOOPBACK = '127.0.0.1';
 
 export interface Cluster {
   connectionOptions: ClientConnectConfig['connectionOptions'] & { address: string };
   namespace: string;
 }
 
-export const embeddedAt = (address: string): Cluster => ({ connectionOptions: { address }, namespace: 'default' });
+export const embeddedAt = (port: number | undefined): Cluster => ({
+  connectionOptions: { address: `${LOOPBACK}:${port}` },
+  namespace: 'default',
+});
+
+/** A user may export the embedded server's own address, for Temporal's command line. */
+function isEmbedded(address: string): boolean {
+  const { duties, ports } = runningState() ?? {};
+  return !!duties?.server && [LOOPBACK, 'localhost'].some((host) => address === `${host}:${ports?.grpc}`);
+}
 
 /** The cluster that `TEMPORAL_ADDRESS` or a profile names. With neither, Bishop runs its own server. */
 export async function configuredCluster(): Promise<Cluster | undefined> {
@@ -15,7 +27,9 @@ export async function configuredCluster(): Promise<Cluster | undefined> {
   try {
     const { connectionOptions, namespace = 'default' } = loadClientConnectConfig();
     const { address } = connectionOptions;
-    return address ? { connectionOptions: { ...connectionOptions, address }, namespace } : undefined;
+    return address && !isEmbedded(address)
+      ? { connectionOptions: { ...connectionOptions, address }, namespace }
+      : undefined;
   } catch (error) {
     throw new InputError(`Temporal's configuration cannot be read: ${messageOf(error)}`);
   }

@@ -15,12 +15,14 @@ const OVERLAP_MS = 30_000;
 async function reconcile({ db, temporal }: Services, { id, run, created_at }: Mission): Promise<void> {
   const status = await statusIn(temporal, id);
   if (status === 'RUNNING' || status === 'CONTINUED_AS_NEW' || status === 'PAUSED') return;
+  // The home may have been pointed at another cluster for now, so only `cancel` gives up a mission that this one lacks.
+  if (run && !status) return;
   if (!run && status !== 'TERMINATED' && Date.now() - created_at < START_MS) return;
   const ending =
     status === 'TERMINATED' || status === 'CANCELLED' ? 'cancelled' : status === 'COMPLETED' && run ? 'done' : 'failed';
   const cause = status
     ? `Its workflow ended in Temporal: ${status.toLowerCase().replace('_', ' ')}.`
-    : 'Temporal has no workflow for it.';
+    : 'Its workflow was never started.';
   await conclude(db, { mission: id, ending, cause });
 }
 

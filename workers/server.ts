@@ -4,20 +4,19 @@ import { join } from 'node:path';
 import getPort, { clearLockedPorts } from 'get-port';
 import { createOnce, inHome, privateFolder } from '../activities/settings/home.ts';
 import type { BackgroundState } from './background-state.ts';
+import { LOOPBACK } from './cluster.ts';
 
 type Ports = NonNullable<BackgroundState['ports']>;
 
-export const LOOPBACK = '127.0.0.1';
-
 /** The dev server's defaults throttle its task processors, which costs about 100 ms an activity. */
-const TUNING = {
+export const TUNING_FLAGS: string[] = Object.entries({
   'history.transferProcessorMaxPollRPS': 1000,
   'history.timerProcessorMaxPollRPS': 1000,
   'matching.numTaskqueueReadPartitions': 1,
   'matching.numTaskqueueWritePartitions': 1,
   'system.enableActivityEagerExecution': true,
   'frontend.enableServerVersionCheck': false,
-};
+}).flatMap(([name, value]) => ['--dynamic-config-value', `${name}=${value}`]);
 
 /** The ports it had before, else the usual ones, else any that are free. */
 export async function choosePorts(before: Ports | undefined): Promise<Ports> {
@@ -39,21 +38,11 @@ export function serverArgv({ grpc, ui }: Ports): string[] {
   if (!existsSync(database)) createOnce(unfinishedMark());
   return [
     ...['/bin/sh', '-c', 'umask 077; exec "$@"', 'sh'],
-    ...[
-      'temporal',
-      'server',
-      'start-dev',
-      '--disable-config-file',
-      '--ip',
-      LOOPBACK,
-      '--port',
-      `${grpc}`,
-      '--ui-port',
-      `${ui}`,
-    ],
+    ...['temporal', 'server', 'start-dev', '--disable-config-file'],
+    ...['--ip', LOOPBACK, '--port', `${grpc}`, '--ui-port', `${ui}`],
     ...['--db-filename', database, '--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=NORMAL'],
     ...['BishopState', 'BishopRepository'].flatMap((name) => ['--search-attribute', `${name}=Keyword`]),
-    ...Object.entries(TUNING).flatMap(([name, value]) => ['--dynamic-config-value', `${name}=${value}`]),
+    ...TUNING_FLAGS,
   ];
 }
 

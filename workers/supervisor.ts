@@ -11,7 +11,7 @@ import {
   runFile,
 } from './background-state.ts';
 import { takeLock, tryLock } from './lock.ts';
-import { announcesReady, choosePorts, LOOPBACK, markServed, serverArgv } from './server.ts';
+import { announcesReady, choosePorts, markServed, serverArgv } from './server.ts';
 import { Supervised } from './supervised.ts';
 
 /** Counted in ticks and not by the clock, so that a laptop's sleep is not taken for a frozen worker. */
@@ -26,8 +26,8 @@ const up = { server: !duties.server, worker: !duties.worker };
 let hasBeenReady = false;
 let serverFailures = 0;
 let silence = 0;
-/** The address that the running worker was given. */
-let workerAddress: string | undefined;
+/** The server's port, as the running worker was given it. */
+let workerPort: number | undefined;
 
 function publish(): void {
   state.ready = up.server && up.worker;
@@ -42,11 +42,11 @@ function publish(): void {
 }
 
 function introduce(): void {
-  const address = `${LOOPBACK}:${state.ports?.grpc}`;
-  if (!duties.server || !up.server || !worker?.child || workerAddress === address) return;
-  if (workerAddress) worker.child.kill('SIGKILL');
-  else worker.child.stdin.write(`${address}\n`);
-  workerAddress = address;
+  const port = state.ports?.grpc;
+  if (!duties.server || !up.server || !worker?.child || workerPort === port) return;
+  if (workerPort) worker.child.kill('SIGKILL');
+  else worker.child.stdin.write(`${port}\n`);
+  workerPort = port;
 }
 
 /** A failure at the start goes back to the user who is waiting. Later, it is outlasted. */
@@ -93,7 +93,10 @@ const superviseServer = (): Supervised =>
 const superviseWorker = (): Supervised =>
   new Supervised({
     name: 'worker',
-    command: async () => ({ argv: [process.execPath, packaged('#dist/background-worker.js')], env: process.env }),
+    command: async () => ({
+      argv: [process.execPath, packaged('#dist/background-worker.js'), duties.server ? 'embedded' : 'cluster'],
+      env: process.env,
+    }),
     onStart({ pid }) {
       state.pids.worker = pid;
       silence = 0;
@@ -111,7 +114,7 @@ const superviseWorker = (): Supervised =>
     },
     onExit(lastWords) {
       up.worker = false;
-      workerAddress = undefined;
+      workerPort = undefined;
       if (hasBeenReady || !up.server) publish();
       else fail(state.failure ?? { message: `The worker stopped: ${lastWords}`, badInput: false });
     },

@@ -19,6 +19,8 @@ import { checkOneRecord, identityOf, peersOf } from './peers.ts';
 import { installRuntime } from './runtime.ts';
 
 export interface RunningWorker {
+  /** The Temporal server that it listens to. */
+  address: string;
   /** Settles when the worker has stopped. */
   stopped: Promise<void>;
   /** Hands back what is in flight, for the next worker to resume, and stops. */
@@ -52,7 +54,14 @@ export async function createWorker(cluster: Cluster | Promise<Cluster>, embedded
     searchable: embedded || (await hasSearchAttributes(temporal)),
     refreshFolder: (mission) => folders.refresh(mission),
   };
-  const common: Partial<WorkerOptions> = { connection, namespace, identity: identityOf(own) };
+  const common: Partial<WorkerOptions> = {
+    connection,
+    namespace,
+    identity: identityOf(own),
+    // Each open poll of a frozen worker swallows a task until that times out, so there are as few as can be.
+    maxConcurrentActivityTaskPolls: 1,
+    maxConcurrentWorkflowTaskPolls: 2,
+  };
   const workers = await Promise.all([
     Worker.create({
       ...common,
@@ -87,6 +96,7 @@ export async function createWorker(cluster: Cluster | Promise<Cluster>, embedded
     await Promise.all([db.destroy(), connection.close()]);
   });
   return {
+    address: connectionOptions.address,
     stopped,
     stop() {
       stopping.abort();

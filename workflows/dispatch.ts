@@ -35,7 +35,7 @@ export async function onHost<Name extends keyof HostWork>(
         scheduleToStartTimeout: post.host.graceMs,
         // The mission's own limits bound the work; the heartbeat finds a dead worker.
         startToCloseTimeout: '365 days',
-        heartbeatTimeout: '10s',
+        heartbeatTimeout: '5s',
         retry: { initialInterval: '100ms', maximumInterval: '1s' },
         cancellationType: 'WAIT_CANCELLATION_COMPLETED',
       },

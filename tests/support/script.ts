@@ -102,3 +102,12 @@ export function firstTime(matches, fault) {
     return fault;
   };
 }
+
+/** Holds a script at a point until the test is ready for it to go on. */
+export function gate() {
+  const made = {};
+  made.opened = new Promise((resolve) => {
+    made.open = resolve;
+  });
+  return made;
+}

@@ -1,0 +1,89 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { sharedSite } from '../support/fixtures.ts';
+import { processesIn } from '../support/processes.ts';
+import { COMMAND, writeFiles } from '../support/site.ts';
+
+const site = sharedSite();
+const bishop = (env, ...args) => site.exec(process.execPath, [COMMAND, ...args], { env });
+
+test('doctor shows what it found, with the repository’s detected commands', async () => {
+  const repo = site.repo({ 'package.json': '{ "scripts": { "test": "true" } }', 'package-lock.json': '{}' });
+  const { ok, checks, exitCode } = await site.json('doctor', '--repo', repo);
+  expect([ok, exitCode]).toEqual([true, 0]);
+  expect(checks.map(({ name }) => name)).toEqual([
+    'settings',
+    'git',
+    'repository',
+    'key and models',
+    'sandbox',
+    'record',
+    'Temporal',
+    'background',
+  ]);
+  expect(checks[2].detail).toMatch(/Set-up: npm ci\nTests: +npm test/);
+});
+
+test.each([
+  ['key and models', /refused the key.*\n.*ANTHROPIC_API_KEY/, { env: { ANTHROPIC_API_KEY: 'wrong' } }],
+  [
+    'key and models',
+    /no model claude-gone.*"roles"/,
+    {
+      settings: {
+        roles: { writer: { model: 'claude-gone' } },
+        prices: { 'claude-gone': { input: 1, output: 1, cacheRead: 1 } },
+      },
+    },
+  ],
+  ['settings', /config\.json.*"limts"/, { settings: { limts: {} } }],
+  ['git', /Install git 2\.31/, { programs: { git: '#!/bin/sh\necho git version 2.20.1\n' } }],
+  [
+    'sandbox',
+    /no permissions[\s\S]*user namespaces/,
+    { programs: { bwrap: '#!/bin/sh\necho no permissions >&2; exit 1\n' } },
+  ],
+  ['record', /postgres:\/\//, { env: { BISHOP_DATABASE_URL: 'mysql://localhost' } }],
+])('doctor and run both name a fault in: %s (%s)', async (name, fix, { env = {}, settings = {}, programs }) => {
+  const bin = join(site.root, `bin-${name}`);
+  if (programs) writeFiles(bin, programs);
+  const broken = { ...env, PATH: `${bin}:${site.env.PATH}` };
+  site.configure(settings);
+  const { goal, repo, requests } = site.mission();
+
+  const [doctor, run] = await Promise.all([
+    bishop(broken, 'doctor', '--json'),
+    bishop(broken, 'run', goal, '--repo', repo),
+  ]);
+  expect(JSON.parse(doctor.stdout).checks.filter(({ ok }) => !ok)).toEqual([
+    { name, ok: false, detail: expect.stringMatching(fix) },
+  ]);
+  expect([doctor.exitCode, run.exitCode, run.stderr]).toEqual([1, 2, expect.stringMatching(fix)]);
+  expect(requests).toEqual([]);
+});
+
+test('bad input exits 2 with a message, and with --json still prints one JSON value', async () => {
+  site.configure({});
+  const repo = site.repo();
+  writeFiles(site.root, { 'huge.md': 'x'.repeat(200_001) });
+  const cases = [
+    [['run', '--repo', repo], /Say what to do/],
+    [['run', ' ', '--repo', repo], /goal is empty/],
+    [['run', '--file', 'huge.md', '--repo', repo], /longer than 200000/],
+    [['run', '--file', 'missing.md', '--repo', repo], /cannot be read/],
+    [['run', 'Goal', '--repo', repo, '--budget', '-1'], /amount in dollars/],
+    [['run', 'Goal'], /git repository/],
+    [['watch', 'nothing'], /no mission nothing/],
+    [['answer', 'Yes'], /No mission is blocked/],
+    [['frobnicate'], /unknown command/],
+  ];
+  for (const [args, why] of cases) {
+    const { exitCode, stdout, stderr } = await site.bishop(...args, '--json');
+    expect([exitCode, stderr, JSON.parse(stdout).error], args.join(' ')).toEqual([
+      2,
+      expect.stringMatching(why),
+      expect.stringMatching(why),
+    ]);
+  }
+  expect(processesIn(site.state)).toEqual([]);
+});

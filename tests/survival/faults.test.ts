@@ -1,0 +1,63 @@
+import Anthropic from '@anthropic-ai/sdk';
+import { expect, onTestFinished, test } from 'vitest';
+import { request } from '../../activities/conversation/model.ts';
+import { spendFor, tariffOf } from '../../activities/conversation/prices.ts';
+import { Transcript } from '../../activities/conversation/transcript.ts';
+import { Settings } from '../../activities/settings/schema.ts';
+import { httpError, KEY, serveApi } from '../support/api.ts';
+import { text } from '../support/script.ts';
+
+const settings = Settings.parse({});
+const model = 'claude-haiku-5-5';
+
+async function outcomeOf(fault, options = {}) {
+  const api = await serveApi(() => ({ fault, blocks: [text('Hello')] }));
+  onTestFinished(api.close);
+  const client = new Anthropic({ baseURL: api.url, apiKey: KEY, maxRetries: 0, ...options });
+  const transcript = new Transcript({
+    kind: 'opened',
+    model,
+    effort: 'low',
+    system: 'Hi',
+    tools: [],
+    brief: ['A', 'B'],
+    heard: 0,
+  });
+  return request(client, transcript, tariffOf(model, settings), new AbortController().signal);
+}
+
+test.each([
+  ['wait', [408, 409, 429, 500, 502, 503, 504, 529]],
+  ['ask', [400, 401, 402, 403, 404, 422, 501]],
+  ['overflow', [413]],
+])('these statuses mean %s: %j', async (fault, statuses) => {
+  for (const status of statuses)
+    expect(await outcomeOf(httpError(status, 'some_error', 'Words')), `${status}`).toMatchObject({ fault });
+});
+
+test('a stream that goes quiet is given up and waited out', async () => {
+  expect(await outcomeOf('stall', { streamIdleTimeout: 50 })).toMatchObject({
+    fault: 'wait',
+    text: expect.stringMatching(/time/i),
+  });
+});
+
+test('retry-after is understood in seconds, in milliseconds and as a date', async () => {
+  const waitFor = async (headers) => (await outcomeOf(httpError(429, 'rate_limit_error', 'Later', { headers }))).waitMs;
+  expect(await waitFor({ 'retry-after': '90' })).toBe(90_000);
+  expect(await waitFor({ 'retry-after-ms': '4500', 'retry-after': '5' })).toBe(4500);
+  expect(await waitFor({ 'retry-after': new Date(Date.now() + 7_200_000).toUTCString() })).toBeGreaterThan(3_600_000);
+  expect(await waitFor({ 'retry-after': 'soon' })).toBeLessThan(1000);
+});
+
+test('the small model costs five times as much above 100,000 prompt tokens, and an unknown one has no price', () => {
+  const usage = (cached) => ({
+    input_tokens: 0,
+    cache_creation_input_tokens: 1000,
+    cache_read_input_tokens: cached,
+    output_tokens: 1000,
+  });
+  expect(spendFor(usage(99_000), tariffOf(model, settings)).usd).toBeCloseTo(0.001615, 9);
+  expect(spendFor(usage(100_000), tariffOf(model, settings)).usd).toBeCloseTo(0.008125, 9);
+  expect(tariffOf('constructor', settings)).toBeUndefined();
+});

@@ -1,0 +1,166 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { sharedSite } from '../support/fixtures.ts';
+import { isRunning, processesIn } from '../support/processes.ts';
+import { bash, firstTime, gate, handIn, planOf, write } from '../support/script.ts';
+import { COMMAND, eventually } from '../support/site.ts';
+
+const site = sharedSite();
+const pids = async () => (await site.json('up')).pids;
+const turnsOf = (mission) => mission.requests.filter(({ role }) => role === 'junior').map(({ turn }) => turn);
+const inWorkspace = (mission, ...path) => join(site.state, 'workspaces', mission.id, ...path);
+const secondTurn = ({ role, turn }) => role === 'junior' && turn === 1;
+const appends = () => [bash('echo 1 >> log.txt'), bash('echo 2 >> log.txt'), handIn()];
+
+/** A mission whose junior has finished one turn, and whose second request is in flight. */
+async function midRequest() {
+  const mission = site.mission({ crew: { junior: appends }, fault: firstTime(secondTurn, 'hold') });
+  await mission.run('--detach');
+  await mission.held();
+  return mission;
+}
+
+async function expectNothingRepeated(mission) {
+  expect((await mission.rest()).state).toBe('done');
+  expect(turnsOf(mission)).toEqual([0, 1, 1, 2]);
+  expect(mission.file('log.txt')).toBe('1\n2\n');
+  const [before, after] = mission.requests.filter(secondTurn);
+  expect(after.body).toEqual(before.body);
+}
+
+test('after kill -9 of the worker in a command, the command is not run again and nothing of it is left running', async () => {
+  const junior = () => [
+    [bash('echo 1 >> log.txt; setsid sleep 600 & sleep 600', 900), bash('echo 2 >> log.txt')],
+    () => pause.opened.then(() => handIn()),
+  ];
+  const pause = gate();
+  const mission = site.mission({ crew: { junior } });
+  await mission.run('--detach');
+  await eventually(() => existsSync(inWorkspace(mission, 'repo/log.txt')));
+  const strays = processesIn(inWorkspace(mission));
+  expect(strays.length).toBeGreaterThan(1);
+  process.kill((await pids()).worker, 'SIGKILL');
+
+  await eventually(() => turnsOf(mission).length === 2 && !strays.some(isRunning));
+  pause.open();
+  await mission.rest();
+  expect(mission.of('junior')[0].results.map(({ text }) => text)).toEqual([
+    expect.stringContaining('Outcome unknown'),
+    '[exit code 0]',
+  ]);
+  expect(mission.file('log.txt')).toBe('1\n2\n');
+});
+
+test('a kill between the push and its record commits the step once', async () => {
+  const mission = site.mission();
+  const hook = `#!/bin/sh\nrm "$0"\nkill -9 ${(await pids()).worker}\n`;
+  writeFileSync(join(mission.repo, '.git/hooks/post-receive'), hook, { mode: 0o755 });
+  const status = await mission.run();
+  expect(existsSync(join(mission.repo, '.git/hooks/post-receive'))).toBe(false);
+  expect(mission.git('reflog', '--format=%H', status.branch)).toBe(status.steps[0].commit);
+  expect(mission.order).toEqual(['orchestrator', 'junior', 'reviewer']);
+});
+
+test('a request in flight when the server is killed is not paid for twice', async () => {
+  const pause = gate();
+  const mission = site.mission({ crew: { junior: appends }, fault: firstTime(secondTurn, pause.opened) });
+  await mission.run('--detach');
+  await eventually(() => turnsOf(mission).length === 2);
+  const before = await pids();
+  process.kill(before.server, 'SIGKILL');
+  await eventually(async () => (await pids()).server !== before.server);
+  pause.open();
+  expect((await mission.rest()).state).toBe('done');
+  expect(turnsOf(mission)).toEqual([0, 1, 2]);
+});
+
+test('after a reboot the old pids are never trusted, and the next command that needs the worker brings it back', async () => {
+  const mission = await midRequest();
+  const before = await pids();
+  process.kill(before.supervisor, 'SIGKILL');
+  await eventually(() => !Object.values(before).some(isRunning));
+
+  const bystander = site.exec('sleep', ['600']);
+  onTestFinished(() => bystander.kill());
+  const path = join(site.state, 'run/state.json');
+  const reused = { supervisor: bystander.pid, server: bystander.pid, worker: bystander.pid };
+  writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, 'utf8')), pids: reused }));
+  expect((await site.bishop('status')).stdout).toContain('worker is not running');
+  expect(await site.json('down')).toEqual({ stopped: false });
+  await expectNothingRepeated(mission);
+  expect(isRunning(bystander.pid)).toBe(true);
+});
+
+test('down stops everything and loses nothing', async () => {
+  const mission = await midRequest();
+  await site.json('down');
+  await eventually(() => !processesIn(site.state).length);
+  await expectNothingRepeated(mission);
+});
+
+test('a frozen worker that wakes beside its replacement changes nothing', async () => {
+  await site.json('down');
+  const startWorker = async () => {
+    const worker = site.exec(process.execPath, [COMMAND, 'worker']);
+    onTestFinished(() => worker.kill('SIGKILL') && worker.then(() => {}));
+    await new Promise((resolve) => worker.stderr.on('data', (line) => `${line}`.includes('Worker ready') && resolve()));
+    return { worker };
+  };
+  const { worker: frozen } = await startWorker();
+  const pause = gate();
+  let stale = true;
+  const second = async () => {
+    if (!stale) return bash('echo 2 >> log.txt');
+    stale = false;
+    frozen.kill('SIGSTOP');
+    return write('stale.txt', 'From the frozen worker');
+  };
+  const third = async () => {
+    frozen.kill('SIGCONT');
+    return pause.opened.then(() => handIn());
+  };
+  const mission = site.mission({ crew: { junior: () => [bash('echo 1 >> log.txt'), second, third] } });
+  // With no key, these commands use the workers that are there and start none.
+  const keyless = (...args) =>
+    site.exec(process.execPath, [COMMAND, ...args, '--json'], { env: { ANTHROPIC_API_KEY: '' } });
+  Object.assign(mission, JSON.parse((await keyless('run', mission.goal, '--repo', mission.repo, '--detach')).stdout));
+  await eventually(() => !stale);
+  await startWorker();
+
+  await eventually(() => turnsOf(mission).includes(2));
+  frozen.kill('SIGTERM');
+  expect((await frozen).exitCode).toBe(0);
+  pause.open();
+  expect((await keyless('watch', mission.id)).exitCode).toBe(0);
+  expect(turnsOf(mission)).toEqual([0, 1, 1, 2]);
+  expect([mission.tree(), mission.file('log.txt')]).toEqual([['README.md', 'log.txt'], '1\n2\n']);
+});
+
+test('cancel ends the command in flight, keeps accepted steps, and says where the unfinished one is', async () => {
+  const junior = ({ step }) => [
+    write(`${step}.txt`, 'x'),
+    ...(step === 2 ? [bash('touch began; sleep 600', 900)] : []),
+    handIn(),
+  ];
+  const mission = site.mission({ crew: { orchestrator: () => [planOf('One', 'Two')], junior } });
+  await mission.run('--detach');
+  await eventually(() => existsSync(inWorkspace(mission, 'repo/began')));
+  const status = await site.json('cancel', mission.id);
+  expect(status).toMatchObject({ state: 'cancelled', workspace: inWorkspace(mission, 'repo') });
+  expect(processesIn(inWorkspace(mission))).toEqual([]);
+  expect(existsSync(join(status.workspace, '2.txt'))).toBe(true);
+  expect(mission.tree()).toEqual(['1.txt', 'README.md']);
+  expect((await mission.rest()).exitCode).toBe(1);
+});
+
+test('cancel aborts a senior’s request in flight', async () => {
+  const mission = site.mission({
+    crew: { junior: () => [handIn()] },
+    fault: ({ role }) => (role === 'senior' ? 'hold' : undefined),
+  });
+  await mission.run('--detach');
+  const held = await mission.held();
+  expect(await site.json('cancel', mission.id)).toMatchObject({ state: 'cancelled', workspace: null });
+  await held.closed;
+});

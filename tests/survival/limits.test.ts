@@ -1,0 +1,72 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { sharedSite } from '../support/fixtures.ts';
+import { approve, handIn, planOf, read, write } from '../support/script.ts';
+
+const site = sharedSite();
+const limited = (limits, options) => site.mission({ files: { 'bishop.json': JSON.stringify({ limits }) }, ...options });
+
+test('the limits are printed at launch, and a repository can lower them but not raise them', async () => {
+  const { stderr, budgetUsd } = await limited({ budgetUsd: 900, turns: 50 }).run();
+  expect(stderr).toContain('Limits: $25.00, 72 working hours, 40 steps, 50 turns a call');
+  expect(stderr).toContain('cannot raise limits.budgetUsd');
+  expect(budgetUsd).toBe(25);
+});
+
+test('the budget is checked before each request, outlasts a restart, and is raised only by a new budget', async () => {
+  const junior = () => [...Array.from({ length: 12 }, (_, i) => write(`${i}.txt`, 'words '.repeat(1000))), handIn()];
+  const mission = site.mission({ crew: { junior } });
+  const blocked = await mission.run('--budget', '0.15');
+  expect(blocked.question.reason).toBe('budget');
+  expect(mission.billed - mission.requests.at(-1).usd).toBeLessThan(0.15);
+  expect(mission.billed).toBeGreaterThanOrEqual(0.15);
+
+  await site.bishop('down');
+  expect((await site.bishop('answer', mission.id, 'Go on')).stderr).toContain('needs a new budget');
+  expect((await site.bishop('answer', mission.id, '--budget', '0.1')).stderr).toContain('has spent');
+  const status = await mission.answer('--budget', '5');
+  expect(status).toMatchObject({ state: 'done', budgetUsd: 5, steps: [{ rounds: 1 }] });
+  expect(status.costUsd).toBeCloseTo(mission.billed, 8);
+  expect(mission.tree()).toHaveLength(13);
+});
+
+test('the limit on steps blocks with the work kept, and any answer grants as many again', async () => {
+  const mission = limited({ steps: 1 }, { crew: { orchestrator: () => [planOf('A', 'B', 'C')] } });
+  const done = ({ steps }) => steps.filter(({ state }) => state === 'done').length;
+  const first = await mission.run();
+  expect([first.question.reason, done(first)]).toEqual(['limit', 1]);
+  expect(done(await mission.answer())).toBe(2);
+  expect((await mission.answer('Finish.')).state).toBe('done');
+});
+
+test('the limit on working hours blocks before the next request', async () => {
+  const mission = limited({ hours: 0.0003 }, { fault: () => sleep(1100) });
+  const { question } = await mission.run();
+  expect(question).toMatchObject({ reason: 'limit', text: expect.stringContaining('has worked for 0.0003 hours') });
+  expect(mission.requests.length).toBeLessThanOrEqual(1);
+  expect((await site.json('answer', mission.id)).question?.id).not.toBe(question.id);
+  await site.json('cancel', mission.id);
+});
+
+test('the limit on turns fails a coder’s round with its work kept, and blocks for a reviewer', async () => {
+  const reads = (n) => Array.from({ length: n }, (_, i) => read('bishop.json', { limit: i + 1 }));
+  const junior = ({ round }) => (round === 1 ? [write('kept.txt', 'x'), ...reads(5)] : [handIn()]);
+  const mission = limited(
+    { turns: 3 },
+    { crew: { junior, reviewer: ({ round }) => [...reads(round === 1 ? 0 : 4), approve()] } },
+  );
+  expect((await mission.run()).question.text).toContain('Apone (reviewer) used all 3 turns');
+  expect(await mission.answer()).toMatchObject({ state: 'done', steps: [{ rounds: 2 }] });
+  expect(mission.tree()).toContain('kept.txt');
+});
+
+test('a model with no known price is refused at launch', async () => {
+  const { goal, repo, requests } = site.mission({
+    files: { 'bishop.json': '{ "roles": { "junior": { "model": "claude-new" } } }' },
+  });
+  expect(await site.bishop('run', goal, '--repo', repo)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('no known price for the model claude-new'),
+  });
+  expect(requests).toEqual([]);
+});

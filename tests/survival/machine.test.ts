@@ -1,0 +1,80 @@
+// What the machine itself can do to a night: sleep, a full disk, an upgrade.
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { ownSite } from '../support/fixtures.ts';
+import { bash, firstTime, gate, handIn } from '../support/script.ts';
+import { eventually, PROJECT, writeFiles } from '../support/site.ts';
+
+test('the machine is kept awake while a mission works, and not while it is blocked', async () => {
+  const site = await ownSite();
+  const awake = join(site.root, 'awake');
+  const inhibitor = `#!/bin/sh\ntouch ${awake}; cat; rm ${awake}\n`;
+  writeFiles(join(site.root, 'bin'), { 'systemd-inhibit': inhibitor, caffeinate: inhibitor });
+  site.env.PATH = `${join(site.root, 'bin')}:${site.env.PATH}`;
+  const pause = gate();
+  const mission = site.mission({ fault: () => pause.opened });
+  await mission.run('--detach', '--review-plan');
+  await eventually(() => existsSync(awake));
+  pause.open();
+  await eventually(() => !existsSync(awake));
+  expect((await mission.status()).state).toBe('blocked');
+});
+
+test('an upgrade restarts the worker, and a conversation in flight keeps its prompt', async () => {
+  const site = await ownSite();
+  const junior = ({ round }) => [bash(`echo ${round} >> log.txt`), handIn()];
+  const mission = site.mission({
+    crew: { junior },
+    fault: firstTime(({ role, turn }) => role === 'junior' && turn === 1, 'hold'),
+  });
+  await mission.run('--detach');
+  const held = await mission.held();
+
+  const next = join(site.root, 'next-version');
+  for (const part of ['dist', 'activities/crew/prompts'])
+    cpSync(join(PROJECT, part), join(next, part), { recursive: true });
+  symlinkSync(join(PROJECT, 'node_modules'), join(next, 'node_modules'));
+  writeFileSync(
+    join(next, 'package.json'),
+    JSON.stringify({ ...JSON.parse(readFileSync(join(PROJECT, 'package.json'), 'utf8')), version: '99.0.0' }),
+  );
+  writeFiles(join(next, 'activities/crew/prompts'), {
+    'junior.md': 'You are Hicks, upgraded.',
+    'reviewer.md': 'You are Apone, upgraded.',
+  });
+  const { stdout, exitCode } = await site.exec(process.execPath, [join(next, 'dist/bishop.js'), 'watch']);
+
+  expect([exitCode, stdout]).toEqual([0, expect.stringContaining("because of a change in Bishop's version")]);
+  expect(mission.requests.findLast(({ role }) => role === 'junior').body).toEqual(held.body);
+  expect(mission.requests.find(({ role }) => role === 'reviewer').body.system[0].text).toBe('You are Apone, upgraded.');
+});
+
+test('a full disk blocks with the cause, and the mission goes on once there is room', async () => {
+  const site = await ownSite();
+  const disk = join(site.root, 'small');
+  mkdirSync(disk);
+  // The whole of Bishop's home is on a small disk that only the processes of this one shell can see.
+  const script = `
+    bishop() { "$NODE" "$COMMAND" "$@" --json; }
+    bishop run "$GOAL" --repo "$REPO"
+    rm "$BISHOP_HOME"/workspaces/*/tmp/filler
+    bishop answer > /dev/null && bishop watch
+    bishop down > /dev/null`;
+  const junior = () => [bash('echo work > work.txt; cat /dev/zero > "$TMPDIR/filler"'), handIn()];
+  const { goal, repo, requests } = site.mission({ crew: { junior } });
+  const env = {
+    BISHOP_HOME: disk,
+    NODE: process.execPath,
+    COMMAND: join(PROJECT, 'dist/bishop.js'),
+    GOAL: goal,
+    REPO: repo,
+  };
+  const mounts = ['--dev-bind', '/', '/', '--size', `${64 * 2 ** 20}`, '--tmpfs', disk];
+  const { stdout } = await site.exec('bwrap', [...mounts, '/bin/sh', '-c', script], { env, timeout: 150_000 });
+
+  const [blocked, done] = stdout.split('\n').map((line) => JSON.parse(line));
+  expect(blocked.question).toMatchObject({ reason: 'workspace', text: expect.stringContaining('The disk is full') });
+  expect(site.git(repo, 'show', `${done.branch}:work.txt`)).toBe('work');
+  expect(requests.filter(({ role }) => role === 'junior').map(({ turn }) => turn)).toEqual([0, 1]);
+});

@@ -1,0 +1,70 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { Worker } from '@temporalio/worker';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { openStage, workflowBundle } from './stage.ts';
+
+const HISTORIES = new URL('../histories/', import.meta.url);
+/** Temporal warns at 10,240 events or 10 MB, and ends a run at 51,200 or 50 MB. */
+const MOST = { events: 5000, bytes: 2e6 };
+
+let stage;
+beforeAll(async () => {
+  stage = await openStage();
+});
+afterAll(() => stage.close());
+
+/** The longest history among a mission's runs, followed back from the last. */
+async function longestRun(id) {
+  const longest = { events: 0, bytes: 0, runs: 0 };
+  for (let runId; ; longest.runs += 1) {
+    const handle = stage.client.workflow.getHandle(id, runId);
+    const { historyLength, historySize } = await handle.describe();
+    Object.assign(longest, {
+      events: Math.max(longest.events, historyLength),
+      bytes: Math.max(longest.bytes, historySize),
+    });
+    runId = (await handle.fetchHistory()).events[0].workflowExecutionStartedEventAttributes.continuedExecutionRunId;
+    if (!runId) return { ...longest, runs: longest.runs + 1 };
+  }
+}
+
+test.concurrent('forty steps, every one escalated, stay far from the history limits', async () => {
+  const { id, status } = await stage.play({
+    orchestrator: () => ({ titles: Array.from({ length: 40 }, (_, i) => `Step ${i} `.padEnd(120, '.')) }),
+    reviewer: ({ round }) => ({ critical: round < 5 ? 1 : 0 }),
+  });
+  expect(status.steps.filter(({ escalated, state }) => escalated && state === 'done')).toHaveLength(40);
+  const { events, bytes } = await longestRun(id);
+  expect(events).toBeLessThan(MOST.events);
+  expect(bytes).toBeLessThan(MOST.bytes);
+});
+
+test.concurrent('a mission that is answered 300 times moves to a new run, and loses no answer', async () => {
+  let asked = 0;
+  const { id, log } = await stage.play({
+    junior: () => (++asked <= 300 ? { reason: 'api', text: 'x'.repeat(1000) } : { changed: true }),
+    async ask({ id }, handle) {
+      await handle.signal('answer', `Answer ${id} `.padEnd(1000, '.'));
+      return { text: 'x'.repeat(1000), channels: [] };
+    },
+  });
+  expect(
+    log.filter(({ name, id, answer }) => name === 'answered' && answer.text.startsWith(`Answer ${id} `)),
+  ).toHaveLength(300);
+  const { events, bytes, runs } = await longestRun(id);
+  expect(runs).toBeGreaterThan(1);
+  expect(events).toBeLessThan(MOST.events);
+  expect(bytes).toBeLessThan(MOST.bytes);
+});
+
+test('every recorded history replays on today’s workflows', async () => {
+  const names = readdirSync(HISTORIES).filter((name) => name.endsWith('.json'));
+  const histories = names.map((name) => {
+    const history = JSON.parse(readFileSync(new URL(name, HISTORIES), 'utf8'));
+    return { workflowId: history.events[0].workflowExecutionStartedEventAttributes.workflowId, history };
+  });
+  const errors = [];
+  for await (const { error } of Worker.runReplayHistories({ workflowBundle }, histories)) errors.push(error);
+  expect(errors).toEqual(names.map(() => undefined));
+  for (const kind of ['clean', 'escalated', 'blocked', 'cancelled']) expect(names.join()).toContain(kind);
+});
