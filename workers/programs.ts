@@ -63,13 +63,17 @@ const onPath = (name: string): boolean => !!which.sync(name, { nothrow: true });
 /** Puts a program on this process's PATH if it is there or in Bishop's cache, and says whether it is. */
 export function findProgram(program: Program): boolean {
   if (onPath(program)) return true;
-  if (!existsSync(cache(program, 'complete'))) return false;
+  if (!existsSync(cache(program, 'complete')) || !existsSync(cache(program, 'bin', program))) return false;
   process.env.PATH = `${process.env.PATH}:${cache(program, 'bin')}`;
   return true;
 }
 
 /** From PATH; else from conda-forge; else Temporal from its own release, and the rest from the system's packages. */
-export async function ensurePrograms(programs: Program[], dialogue: Dialogue): Promise<void> {
+export async function ensurePrograms(
+  programs: Program[],
+  dialogue: Dialogue,
+  release: Release = TEMPORAL_RELEASE,
+): Promise<void> {
   const missing = (): Program[] => programs.filter((program) => !findProgram(program));
   if (!missing().length) return;
   await whileLocked(join(privateFolder(cache()), 'lock'), async () => {
@@ -92,7 +96,7 @@ export async function ensurePrograms(programs: Program[], dialogue: Dialogue): P
     }
     if (missing().includes('temporal')) {
       dialogue.say(`Downloading Temporal ${TEMPORAL_VERSION} into ${cache()}`);
-      await intoCache('temporal', () => unpackRelease(TEMPORAL_RELEASE, cache('temporal', 'bin')));
+      await intoCache('temporal', () => unpackRelease(release, cache('temporal', 'bin')));
     }
     if (missing().length) await offerInstaller(missing(), dialogue);
   });
@@ -113,13 +117,14 @@ async function intoCache(program: Program, install: () => Promise<void>): Promis
   writeFileSync(cache(program, 'complete'), '');
 }
 
-export async function unpackRelease({ url, sha256 }: Release, folder: string): Promise<void> {
+async function unpackRelease({ url, sha256 }: Release, folder: string): Promise<void> {
   const failure = (why: string): InputError =>
     new InputError(`Temporal could not be downloaded: ${why}. Install its CLI, \`temporal\`, on PATH.`);
   if (!sha256) throw failure(`it has no release for ${PLATFORM}`);
-  const response = await fetch(url).catch((error: Error) => Promise.reject(failure(messageOf(error.cause ?? error))));
+  const broken = (error: Error): Promise<never> => Promise.reject(failure(messageOf(error.cause ?? error)));
+  const response = await fetch(url).catch(broken);
   if (!response.ok) throw failure(`${url} answered ${response.status}`);
-  const input = Buffer.from(await response.arrayBuffer());
+  const input = Buffer.from(await response.arrayBuffer().catch(broken));
   if (createHash('sha256').update(input).digest('hex') !== sha256) throw failure('its checksum is not the pinned one');
   mkdirSync(folder, { recursive: true });
   await run('tar', ['-xzf', '-', '-C', folder, 'temporal'], { input });
@@ -135,5 +140,8 @@ async function offerInstaller(programs: Program[], { confirm }: Dialogue): Promi
   const need = `Bishop needs ${programs.join(' and ')}.`;
   if (!command || !(await confirm?.(`${need} Run \`${command}\`?`)))
     throw new InputError(`${need} Install with: ${command ?? `your package manager (${packages})`}`);
-  await run('/bin/sh', ['-c', command], { stdio: 'inherit' });
+  // Standard output may be somebody's JSON.
+  await run('/bin/sh', ['-c', `${command} >&2`], { stdio: 'inherit' }).catch(() => {});
+  if (!programs.every(onPath))
+    throw new InputError(`${need} \`${command}\` did not put ${programs.length > 1 ? 'them' : 'it'} on PATH.`);
 }
