@@ -9,6 +9,7 @@ import type { Lease } from '../missions/lease.ts';
 import { addEvent } from '../record/events.ts';
 import type { ToolResult } from '../record/journal.ts';
 import { search } from '../record/search.ts';
+import { refusalOf } from '../sandbox/refusals.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Limits } from '../settings/schema.ts';
 import { bullets, oneLine } from '../text/prose.ts';
@@ -18,12 +19,6 @@ import type { ToolCall } from '../tools/protocol.ts';
 import { CREW } from './roles.ts';
 
 type CheckedCall = { [Name in ToolName]: { name: Name; input: InputOf<Name> } }[ToolName];
-
-const NO_NETWORK =
-  /ENOTFOUND|EAI_AGAIN|ENETUNREACH|(could ?n.t|could not|unable to|failed to) (resolve (host|address)|lookup address)|name resolution|name or service not known|network is unreachable|dial (tcp|udp)|dns error|from versions: none|network allowlist|(tunnel|proxy|CONNECT).{0,40}403|\bE403\b/i;
-const WHY_NO_NETWORK =
-  '[The sandbox blocks the network, so nothing can be downloaded or installed. The human has been told how to allow it. ' +
-  'Work with what is installed, and say in your hand-in what you needed.]';
 
 export function toolsOf(role: Role): Anthropic.Tool[] {
   const { tools, handIn } = CREW[role];
@@ -48,10 +43,7 @@ export function toolboxFor(role: Role, lease: Lease, sandbox: Sandbox, limits: L
     if (call.name === 'recall') return recall(lease, call.input.query);
     if (call.name !== 'bash') return sandbox.run(call satisfies ToolCall);
     const timeout_seconds = Math.min(call.input.timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS, limits.commandMinutes * 60);
-    const result = await sandbox.run({ name: 'bash', input: { ...call.input, timeout_seconds } });
-    return lease.settings.sandbox.enabled && NO_NETWORK.test(result.text)
-      ? explainNoNetwork(lease, sandbox, result)
-      : result;
+    return runCommand(lease, sandbox, { ...call.input, timeout_seconds });
   }
 
   return {
@@ -91,12 +83,14 @@ async function recall({ db, mission }: Lease, query: string): Promise<ToolResult
   };
 }
 
-async function explainNoNetwork(lease: Lease, { unlistedHosts }: Sandbox, result: ToolResult): Promise<ToolResult> {
-  const line = lease.settings.sandbox.registries
-    ? `"sandbox": { "hosts": ${JSON.stringify([...unlistedHosts].slice(0, 10))} }`
-    : '"sandbox": { "registries": true }';
-  if (lease.settings.sandbox.registries && !unlistedHosts.size) return result;
-  const text = `A coder's command could not reach the network. To let coders install packages, add to config.json: ${line}`;
-  await lease.write({}, (tx) => addEvent(tx, lease.mission.id, { kind: 'remark', key: 'network', text }));
-  return { ...result, text: `${result.text}\n${WHY_NO_NETWORK}` };
+/** Where the sandbox stopped a download, the coder is told why, and the human, once, how to allow it. */
+async function runCommand(lease: Lease, sandbox: Sandbox, input: InputOf<'bash'>): Promise<ToolResult> {
+  sandbox.refusedHosts.clear();
+  const result = await sandbox.run({ name: 'bash', input });
+  const refusal = refusalOf(lease.settings, input.command, result, [...sandbox.refusedHosts]);
+  if (!refusal) return result;
+  const text = refusal.forHuman;
+  if (text)
+    await lease.write({}, (tx) => addEvent(tx, lease.mission.id, { kind: 'remark', key: text.slice(-500), text }));
+  return { ...result, text: `${result.text}\n[${refusal.forCoder}]` };
 }

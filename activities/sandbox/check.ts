@@ -3,7 +3,7 @@ import { InputError, messageOf } from '../errors.ts';
 import { inHome } from '../settings/home.ts';
 import type { Settings } from '../settings/schema.ts';
 import { createLayout } from '../workspace/layout.ts';
-import { policyFor, toolchainsFor } from './policy.ts';
+import { checkTerms, policyFor, toolchainsFor } from './policy.ts';
 import { Sandbox } from './sandbox.ts';
 import { toolchainVariables } from './toolchains.ts';
 
@@ -15,6 +15,7 @@ const FIX =
 /** Runs a real command in a real sandbox, and throws with the fix if that cannot be done. */
 export async function checkSandbox(settings: Settings): Promise<void> {
   if (!settings.sandbox.enabled) return;
+  checkTerms(settings);
   const layout = createLayout(mkdtempSync(inHome('sandbox-check-')));
   const toolchains = toolchainsFor(toolchainVariables(), []);
   const workspace = { ...layout, toolchains, clone: 0, checkouts: [], submodules: [], commitConfig: [], lfs: false };

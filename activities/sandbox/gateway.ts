@@ -2,20 +2,47 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
+import { messageOf } from '../errors.ts';
 import { pick } from './toolchains.ts';
 import { wrappedRunner } from './wrap.ts';
 
-const { config, anyHost }: { config: SandboxRuntimeConfig; anyHost: boolean } = JSON.parse(process.argv[2] ?? '');
+/** The worker's answer about a host that the policy does not list. */
+export interface Ruling {
+  host: string;
+  allowed: boolean;
+}
 
-await SandboxManager.initialize(config, async ({ host, port }) => {
-  process.stderr.write(`unlisted host ${host}${port ? `:${port}` : ''}\n`);
-  return anyHost;
-});
-const sockets = [SandboxManager.getLinuxHttpSocketPath(), SandboxManager.getLinuxSocksSocketPath()];
-config.filesystem.allowRead?.push(...sockets.filter((path) => path !== undefined));
+/** The runtime starts its relay in the sandbox and does not wait for it, so a first request could be refused. */
+const AWAIT_RELAY = `until (: <"/dev/tcp/127.0.0.1/\${HTTP_PROXY##*:}") 2>/dev/null; do
+  ((SECONDS < 20)) || { echo 'socat does not run inside it.' >&2; exit 1; }; sleep 0.01; done; `;
 
-const [program = '', ...args] = await wrappedRunner(config);
-// The proxy variables of this process may hold a password, so they stay out here.
-const [code] = await once(spawn(program, args, { stdio: 'inherit', env: pick(['PATH']) }), 'exit');
-await SandboxManager.reset();
-process.exit(code ?? 1);
+const rulings = new Map<string, Promise<boolean>>();
+const waiting = new Map<string, (allowed: boolean) => void>();
+process.on('message', ({ host, allowed }: Ruling) => waiting.get(host)?.(allowed));
+
+function askWorker(host: string): Promise<boolean> {
+  const ruling = rulings.get(host) ?? new Promise<boolean>((resolve) => waiting.set(host, resolve));
+  rulings.set(host, ruling);
+  process.send?.(host);
+  return ruling;
+}
+
+async function serve(config: SandboxRuntimeConfig): Promise<number> {
+  await SandboxManager.initialize(config, ({ host, port }) =>
+    askWorker(`${host.includes(':') && !host.startsWith('[') ? `[${host}]` : host}:${port}`),
+  );
+  const sockets = [SandboxManager.getLinuxHttpSocketPath(), SandboxManager.getLinuxSocksSocketPath()];
+  config.filesystem.allowRead?.push(...sockets.filter((path) => path !== undefined));
+  const [program = '', ...args] = await wrappedRunner(config, process.platform === 'linux' ? AWAIT_RELAY : '');
+  // The proxy variables of this process may hold a password, so they stay out here.
+  const [code] = await once(spawn(program, args, { stdio: 'inherit', env: pick(['PATH']) }), 'exit');
+  return code ?? 1;
+}
+
+// On exit the runtime stops its relay, and the tether ends whatever is left.
+process.exit(
+  await serve(JSON.parse(process.argv[2] ?? '')).catch((error) => {
+    console.error(messageOf(error));
+    return 1;
+  }),
+);

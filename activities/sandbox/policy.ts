@@ -1,23 +1,25 @@
 // What a sandbox may see, change and reach, as data.
-import { existsSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir, tmpdir, userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { rgPath } from '@vscode/ripgrep';
 import which from 'which';
+import { InputError } from '../errors.ts';
 import { inHome, packaged } from '../settings/home.ts';
 import type { Settings } from '../settings/schema.ts';
 import type { Workspace } from '../workspace/layout.ts';
-import { exposeToolchains, pick, type Toolchains } from './toolchains.ts';
+import { checkHosts, unproxied } from './hosts.ts';
+import { existing, exposeToolchains, pick, type Toolchains } from './toolchains.ts';
 
 /** What one sandbox has beyond the mission's workspace and the user's toolchains. */
 export interface Grant {
   /** Set-up may also write inside submodules. */
   access: 'read' | 'write' | 'setup';
   hosts?: string[];
-  /** Lets every public host through, to learn which ones a package manager uses. */
-  anyHost?: boolean;
+  /** Decides on any other host, as `name:port`, while the connection waits. */
+  admits?(host: string): Promise<boolean>;
   env?: Record<string, string>;
   readable?: string[];
 }
@@ -25,7 +27,7 @@ export interface Grant {
 export interface Policy {
   /** Missing when the user has turned the sandbox off. */
   config?: SandboxRuntimeConfig;
-  anyHost: boolean;
+  admits?: Grant['admits'];
   env: Record<string, string>;
   writable: string[];
 }
@@ -47,13 +49,18 @@ const UNATTENDED = {
   PIP_DISABLE_PIP_VERSION_CHECK: '1',
   COREPACK_ENABLE_DOWNLOAD_PROMPT: '0',
   npm_config_update_notifier: 'false',
+  npm_config_audit: 'false',
+  npm_config_fund: 'false',
 };
-const OFFLINE = { npm_config_fetch_retries: '0', PIP_RETRIES: '0', CARGO_NET_RETRY: '0' };
-const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
+const OFFLINE = {
+  npm_config_fetch_retries: '0',
+  PIP_RETRIES: '0',
+  UV_HTTP_RETRIES: '0',
+  CARGO_NET_RETRY: '0',
+};
+/** The runtime reads a path with one of these in it as a pattern, and has no way to quote them. */
+const WILDCARDS = /[*?[\]]/g;
 
-const existing = (paths: string[]): string[] => [
-  ...new Set(paths.filter(existsSync).map((path) => realpathSync(path))),
-];
 const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, homedir());
 
 function homesAndTemp(): string[] {
@@ -64,31 +71,49 @@ function homesAndTemp(): string[] {
 export const toolchainsFor = (variables: Record<string, string>, checkouts: string[]): Toolchains =>
   exposeToolchains(variables, homesAndTemp(), [inHome(), ...checkouts]);
 
+/** A path that the runtime would misread is hidden by a pattern that matches it. */
+function toHide(path: string): string {
+  // The runtime skips a pattern that starts at the root.
+  if (path.split('/')[1]?.match(WILDCARDS)) throw new InputError(`The sandbox cannot hide ${path}. Rename or move it.`);
+  return path.replace(WILDCARDS, '?');
+}
+
+/** Throws if these settings, or the place where Bishop keeps its state, would make a sandbox that does not hold. */
+export function checkTerms({ sandbox }: Settings): void {
+  checkHosts(sandbox.hosts);
+  if (inHome().match(WILDCARDS))
+    throw new InputError(`The sandbox cannot work in ${inHome()}. Set BISHOP_HOME to a path without * ? [ or ].`);
+}
+
 /** The few files of Bishop and its libraries that run inside. */
 function ownFiles(): string[] {
   const runtime = createRequire(import.meta.url).resolve('@anthropic-ai/sandbox-runtime/package.json');
   return [packaged('#dist/runner.mjs'), rgPath, process.execPath, join(dirname(runtime), 'vendor')];
 }
 
-export function policyFor(workspace: Workspace, { sandbox }: Settings, grant: Grant): Policy {
+export function policyFor(workspace: Workspace, settings: Settings, grant: Grant): Policy {
+  const { sandbox } = settings;
   const { repo, home, temp, review, fenceFile, toolchains, checkouts, submodules } = workspace;
   const canWrite = grant.access !== 'read';
   const hosts = canWrite ? [...sandbox.hosts, ...(grant.hosts ?? [])] : [];
   const writable = canWrite ? [repo, temp, home, ...existing(sandbox.write.map(expandHome))] : [];
-  const online = hosts.length > 0 || !!grant.anyHost;
-  const direct = LOOPBACK.filter((name) => !hosts.some((host) => host.startsWith(name))).join(',');
+  const online = hosts.length > 0 || !!grant.admits;
+  const direct = unproxied(hosts);
   const env = {
     ...toolchains.env,
     ...UNATTENDED,
     // An allowed host on the machine's loopback or private network can be reached only through the proxy.
-    ...(online ? { NO_PROXY: direct, no_proxy: direct } : OFFLINE),
+    ...(sandbox.enabled && (online ? { NO_PROXY: direct, no_proxy: direct } : OFFLINE)),
     PATH: `${join(repo, '.venv/bin')}:${toolchains.env.PATH}`,
     HOME: home,
     TMPDIR: temp,
+    // The user's own configuration may name a cache that is hidden or read-only in here.
+    npm_config_cache: join(home, '.npm'),
     ...pick(sandbox.env),
     ...grant.env,
   };
-  if (!sandbox.enabled) return { anyHost: false, env: { ...pick(PROXIES), ...env }, writable };
+  if (!sandbox.enabled) return { env: { ...env, ...pick(PROXIES) }, writable };
+  checkTerms(settings);
 
   const programs = {
     bwrapPath: which.sync('bwrap', { nothrow: true }),
@@ -105,7 +130,7 @@ export function policyFor(workspace: Workspace, { sandbox }: Settings, grant: Gr
       allowLocalBinding: sandbox.localBinding,
     },
     filesystem: {
-      denyRead: [...homesAndTemp(), inHome(), ...checkouts],
+      denyRead: [...homesAndTemp(), inHome(), ...checkouts].map(toHide),
       allowRead: existing([
         ...(canWrite ? [] : [repo, home]),
         review,
@@ -128,7 +153,7 @@ export function policyFor(workspace: Workspace, { sandbox }: Settings, grant: Gr
     bwrapPath: programs.bwrapPath ?? undefined,
     socatPath: programs.socatPath ? realpathSync(programs.socatPath) : undefined,
   };
-  return { config, anyHost: !!grant.anyHost, env, writable };
+  return { config, admits: grant.admits, env, writable };
 }
 
 export const PROXIES = ['HTTP_PROXY', 'HTTPS_PROXY', 'NO_PROXY', 'http_proxy', 'https_proxy', 'no_proxy'];

@@ -5,12 +5,14 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { SandboxManager } from '@anthropic-ai/sandbox-runtime';
 import { rgPath } from '@vscode/ripgrep';
+import type { TestRun } from '../record/rounds.ts';
 import { packaged } from '../settings/home.ts';
 import { tail } from '../text/prose.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from '../tools/bash.ts';
 import { kill } from '../tools/process-tree.ts';
 import type { Orders, ToolCall, ToolResult } from '../tools/protocol.ts';
 import type { Workspace } from '../workspace/layout.ts';
+import type { Ruling } from './gateway.ts';
 import { type Policy, PROXIES } from './policy.ts';
 import { spawnTethered } from './tether.ts';
 import { pick } from './toolchains.ts';
@@ -27,8 +29,8 @@ interface Runner {
 }
 
 export class Sandbox {
-  /** Hosts that something inside asked for, and that the policy does not list. */
-  readonly unlistedHosts: Set<string> = new Set();
+  /** Hosts that something inside asked for and did not get. */
+  readonly refusedHosts: Set<string> = new Set();
   readonly #policy: () => Policy;
   readonly #workspace: Workspace;
   readonly #fence: number;
@@ -78,16 +80,15 @@ export class Sandbox {
     const { repo, fenceFile, own } = this.#workspace;
     if (Number(readFileSync(fenceFile, 'utf8')) < this.#fence) writeFileSync(fenceFile, `${this.#fence}`);
     const policy = this.#policy();
-    const online = policy.anyHost || !!policy.config?.network.allowedDomains.length;
+    const online = !!policy.config && (!!policy.admits || policy.config.network.allowedDomains.length > 0);
     // Nothing that a model can write, HOME included, is named out here: the shells around the sandbox would read it.
     const env = { PATH: '/usr/bin:/bin', ...pick(['PATH', ...(online ? PROXIES : [])]) };
-    const child = spawnTethered(await argvFor(policy, online), { cwd: own, env });
+    const child = spawnTethered(await argvFor(policy, online), { cwd: own, env, ipc: online });
+    child.on('message', (host: string) => void this.#rule(child, policy, host));
     const exited = once(child, 'close');
     let complaint = '';
-    createInterface({ input: child.stderr }).on('line', (line) => {
-      const host = /^unlisted host ([\w.:[\]-]{1,260})$/.exec(line)?.[1];
-      if (host) this.unlistedHosts.add(host);
-      else complaint = tail(`${complaint}${line}\n`, 2000);
+    child.stderr.setEncoding('utf8').on('data', (text) => {
+      complaint = tail(complaint + text, 2000);
     });
     const { env: commandEnv, writable } = policy;
     const orders: Orders = {
@@ -105,11 +106,28 @@ export class Sandbox {
     await exited;
     throw new Error(`The sandbox did not start: ${complaint.trim()}`);
   }
+
+  async #rule(gateway: ChildProcessWithoutNullStreams, { admits }: Policy, host: string): Promise<void> {
+    const allowed = !!(await admits?.(host).catch(() => false));
+    if (!allowed) this.refusedHosts.add(host);
+    // The gateway may have ended while this was being decided.
+    gateway.send({ host, allowed } satisfies Ruling, () => {});
+  }
 }
 
-async function argvFor({ config, anyHost }: Policy, online: boolean): Promise<string[]> {
+/** Runs one command, and closes the sandbox. */
+export async function runOnce(sandbox: Sandbox, command: string, minutes: number): Promise<TestRun> {
+  try {
+    const { text, error } = await sandbox.run({ name: 'bash', input: { command, timeout_seconds: minutes * 60 } });
+    return { passed: !error, output: text };
+  } finally {
+    await sandbox.close();
+  }
+}
+
+async function argvFor({ config }: Policy, online: boolean): Promise<string[]> {
   if (!config) return runnerArgv();
-  if (online) return [process.execPath, packaged('#dist/gateway.js'), JSON.stringify({ config, anyHost })];
+  if (online) return [process.execPath, packaged('#dist/gateway.js'), JSON.stringify(config)];
   // Configured and never initialised, the runtime starts no proxy: the sandbox has its own loopback and nothing else.
   SandboxManager.updateConfig(config);
   return wrappedRunner(config);

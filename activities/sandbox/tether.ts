@@ -6,13 +6,13 @@ const TETHER = '(read _ <&3; kill -9 0) </dev/null >/dev/null 2>&1 & exec "$@" 3
 /** Starts a program that cannot outlive this process, and whose own children cannot outlive it. */
 export function spawnTethered(
   argv: string[],
-  options: { cwd: string; env: NodeJS.ProcessEnv },
+  { ipc, ...options }: { cwd: string; env: NodeJS.ProcessEnv; ipc?: boolean },
 ): ChildProcessWithoutNullStreams {
   const child = spawn('/bin/sh', ['-c', TETHER, 'sh', ...argv], {
     ...options,
     detached: true,
-    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
-  });
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe', ...(ipc ? (['ipc'] as const) : [])],
+  }) as ChildProcessWithoutNullStreams;
   // Writing to a child that has died is not news: its exit is.
   child.stdin.on('error', () => {});
   return child.once('exit', () => child.stdio[3]?.destroy());

@@ -1,15 +1,19 @@
 // Which parts of the hidden folders a user's toolchains need. Credentials sit beside them, so parents stay hidden.
-import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { isWithin } from '../paths.ts';
 
-/** What a `bin` or `shims` folder runs from, by its name beside that folder. */
-const COMPANIONS = [
-  ...['lib', 'lib64', 'libexec', 'include', 'ssl', 'pyvenv.cfg'], // an install prefix: nvm, conda, a venv
-  ...['bin', 'versions', 'version', 'plugins', 'pyenv.d', 'rbenv.d', 'installs', 'tools'], // pyenv, rbenv, asdf, volta
-  ...['pkg/tool', 'pkg/include', 'go.env', 'VERSION', 'conf', 'jmods', 'release'], // Go, a JDK
-];
+/** What a `bin` or `shims` folder runs from, by a name beside it that shows what kind of installation it is. */
+const COMPANIONS: Record<string, string[]> = {
+  bin: ['lib', 'lib64', 'libexec', 'include', 'pyvenv.cfg'], // any prefix: nvm, a venv, ~/.local
+  shims: ['bin', 'shims', 'libexec', 'versions', 'version', 'plugins', 'pyenv.d', 'rbenv.d', 'installs'], // pyenv, rbenv, asdf
+  'conda-meta': ['share', 'ssl', 'go'],
+  'bin/volta-shim': ['tools'],
+  Cellar: ['Cellar', 'opt', 'share'], // Homebrew
+  'pkg/tool': ['pkg', 'src', 'go.env', 'VERSION'], // Go
+  'bin/javac': ['conf', 'jmods', 'release'],
+};
 
 /** Variables that choose a toolchain or its certificates. None holds a secret. */
 const VARIABLES = [
@@ -18,6 +22,8 @@ const VARIABLES = [
   ...['GOROOT', 'JAVA_HOME', 'VOLTA_HOME', 'ASDF_DATA_DIR', 'UV_PYTHON_INSTALL_DIR', 'SDKROOT', 'DEVELOPER_DIR'],
 ];
 const CERTIFICATES = ['SSL_CERT_FILE', 'SSL_CERT_DIR', 'NODE_EXTRA_CA_CERTS', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE'];
+/** Those that name something which is needed whole. */
+const SHOWN_WHOLE = ['RUSTUP_HOME', 'GOROOT', 'JAVA_HOME', 'UV_PYTHON_INSTALL_DIR', ...CERTIFICATES];
 
 /** Toolchains that look under HOME unless told otherwise. In the sandbox, HOME is the mission's own. */
 const USUAL_PLACES = {
@@ -26,19 +32,41 @@ const USUAL_PLACES = {
   RBENV_ROOT: '.rbenv',
   VOLTA_HOME: '.volta',
   ASDF_DATA_DIR: '.asdf',
+  UV_PYTHON_INSTALL_DIR: '.local/share/uv/python',
 };
 
 export function pick(names: string[], from: NodeJS.ProcessEnv = process.env): Record<string, string> {
   return Object.fromEntries(names.flatMap((name) => (from[name] === undefined ? [] : [[name, from[name]]])));
 }
 
-/** The toolchains of this process's shell. */
+/** The toolchains of this process's shell. One that PATH takes from another home is looked for in that home. */
 export function toolchainVariables(): Record<string, string> {
-  const usual = Object.entries(USUAL_PLACES).map(([name, folder]) => [name, join(homedir(), folder)] as const);
-  return {
-    ...Object.fromEntries(usual.filter(([, path]) => existsSync(path))),
-    ...pick([...VARIABLES, ...CERTIFICATES]),
-  };
+  const onPath = (process.env.PATH ?? '').split(':');
+  const homes = [homedir(), ...onPath.flatMap((folder) => /^\/.*?(?=\/\.\w+\/(?:bin|shims)\/?$)/.exec(folder) ?? [])];
+  const usual = Object.entries(USUAL_PLACES).map(([name, folder]) => [
+    name,
+    homes.map((home) => join(home, folder)).find(existsSync),
+  ]);
+  return { ...Object.fromEntries(usual.filter(([, path]) => path)), ...pick([...VARIABLES, ...CERTIFICATES]) };
+}
+
+/** Where these paths lead, leaving out those that lead nowhere. */
+export const existing = (paths: string[]): string[] => [
+  ...new Set(paths.filter(existsSync).map((path) => realpathSync.native(path))),
+];
+
+/** The programs that a folder's links lead to. */
+function linkedFrom(folder: string): string[] {
+  try {
+    const links = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isSymbolicLink());
+    return existing(links.map(({ name }) => join(folder, name))).filter((path) => {
+      const stats = statSync(path);
+      return stats.isFile() && stats.mode & 0o111;
+    });
+  } catch {
+    // PATH may name a file, or a folder that this user cannot list.
+    return [];
+  }
 }
 
 export interface Toolchains {
@@ -48,37 +76,29 @@ export interface Toolchains {
 
 /** `hidden` folders give up their toolchains. `forbidden` ones, the user's checkout and Bishop's home, give up nothing. */
 export function exposeToolchains(variables: Record<string, string>, hidden: string[], forbidden: string[]): Toolchains {
-  const real = (paths: (string | undefined)[]): string[] =>
-    paths.flatMap((path) => (path && existsSync(path) ? [realpathSync(path)] : []));
   const isForbidden = (path: string): boolean => forbidden.some((folder) => isWithin(folder, path));
   const canExpose = (path: string): boolean =>
     hidden.some((folder) => isWithin(folder, path)) &&
     !isForbidden(path) &&
+    // Somebody else's home is no more a toolchain than the user's own.
+    !['/home', '/Users'].includes(dirname(path)) &&
     ![...hidden, ...forbidden].some((folder) => isWithin(path, folder));
   const withCompanions = (folder: string): string[] => {
     const prefix = dirname(folder);
     if (!['bin', 'shims'].includes(basename(folder)) || !canExpose(prefix)) return [folder];
-    const goSource = existsSync(join(prefix, 'pkg/tool')) ? ['src'] : [];
-    return [folder, ...[...COMPANIONS, ...goSource].map((name) => join(prefix, name))];
+    const kinds = Object.entries(COMPANIONS).filter(([sign]) => existsSync(join(prefix, sign)));
+    return [folder, ...kinds.flatMap(([, names]) => names.map((name) => join(prefix, name)))];
   };
 
   // npx puts its own project's node_modules on PATH, and those are no toolchain of the user's.
-  const folders = real((variables.PATH ?? '').split(':').filter(isAbsolute)).filter(
+  const folders = existing((variables.PATH ?? '').split(':').filter(isAbsolute)).filter(
     (folder) => !isForbidden(folder) && !folder.includes('/node_modules/'),
   );
-  const linked = folders.filter(canExpose).flatMap((folder) => {
-    const links = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isSymbolicLink());
-    return real(links.map(({ name }) => join(folder, name)));
-  });
-  const programs = [process.execPath, ...linked].flatMap((path) =>
-    basename(dirname(path)) === 'bin' ? withCompanions(dirname(path)) : [path],
-  );
-  const named = Object.values(
-    pick(['RUSTUP_HOME', 'GOROOT', 'JAVA_HOME', 'UV_PYTHON_INSTALL_DIR', ...CERTIFICATES], variables),
-  );
-  const wanted = real([...new Set([...folders.flatMap(withCompanions), ...programs, ...named])]).filter(canExpose);
-  const readable = [...new Set(wanted)].filter(
-    (path) => !wanted.some((other) => other !== path && isWithin(other, path)),
-  );
-  return { env: { ...variables, PATH: [...new Set(folders)].join(':') }, readable };
+  const programs = [process.execPath, ...folders.flatMap(linkedFrom)]
+    .filter(canExpose)
+    .flatMap((path) => (basename(dirname(path)) === 'bin' ? withCompanions(dirname(path)) : [path]));
+  const named = Object.values(pick(SHOWN_WHOLE, variables));
+  const wanted = existing([...new Set([...folders.flatMap(withCompanions), ...programs, ...named])]).filter(canExpose);
+  const readable = wanted.filter((path) => !wanted.some((other) => other !== path && isWithin(other, path)));
+  return { env: { ...variables, PATH: folders.join(':') }, readable };
 }

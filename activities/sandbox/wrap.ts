@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { packaged } from '../settings/home.ts';
 import { shellWord } from '../text/prose.ts';
@@ -5,12 +6,11 @@ import { shellWord } from '../text/prose.ts';
 /** The runner does little and lives briefly, so it is spared the optimising compiler's threads and memory. */
 export const runnerArgv = (): string[] => [process.execPath, '--single-threaded', packaged('#dist/runner.mjs')];
 
-/** The command line that starts the runner inside the sandbox that `config` describes. */
-export async function wrappedRunner(config: SandboxRuntimeConfig): Promise<string[]> {
-  const wrapped = await SandboxManager.wrapWithSandbox(
-    `exec ${runnerArgv().map(shellWord).join(' ')}`,
-    undefined,
-    config,
-  );
-  return ['/bin/sh', '-c', `exec ${wrapped}`];
+/** The first bash on PATH may be behind a link in a hidden folder. */
+const SHELL = existsSync('/bin/bash') ? '/bin/bash' : 'bash';
+
+/** The command line that runs `prelude` and then the runner, inside the sandbox that `config` describes. */
+export async function wrappedRunner(config: SandboxRuntimeConfig, prelude: string = ''): Promise<string[]> {
+  const command = `${prelude}exec ${runnerArgv().map(shellWord).join(' ')}`;
+  return ['/bin/sh', '-c', `exec ${await SandboxManager.wrapWithSandbox(command, SHELL, config)}`];
 }

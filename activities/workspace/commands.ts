@@ -3,8 +3,10 @@ import type { Lease } from '../missions/lease.ts';
 import type { Launch } from '../record/papers.ts';
 import type { TestRun } from '../record/rounds.ts';
 import { type Grant, policyFor } from '../sandbox/policy.ts';
-import { Sandbox } from '../sandbox/sandbox.ts';
+import { runOnce, Sandbox } from '../sandbox/sandbox.ts';
 import type { Workspace } from './layout.ts';
+import { probeHosts } from './probe.ts';
+import { managersFor, registryConfigOf } from './registries.ts';
 import { restore } from './snapshot.ts';
 
 export function sandboxFor(lease: Lease, workspace: Workspace, grant: Grant): Sandbox {
@@ -12,19 +14,20 @@ export function sandboxFor(lease: Lease, workspace: Workspace, grant: Grant): Sa
   return new Sandbox(workspace, policy, { fence: lease.mission.fence, signal: lease.signal });
 }
 
-/** What coders and their tests may do. */
-export const codingGrant = ({ settings }: Lease, { registries }: Workspace): Grant => ({
-  access: 'write',
-  ...(settings.sandbox.registries && registries),
-});
+/** Admits the registries of the project's managers. They are asked only once a host is wanted that no file names. */
+export function admitsRegistries({ settings, signal }: Lease, workspace: Workspace, command: string): Grant['admits'] {
+  let probed: Promise<string[]> | undefined;
+  return async (host) => {
+    probed ??= probeHosts(registryConfigOf(managersFor(command, workspace.repo)), workspace, settings, signal);
+    return (await probed).includes(host);
+  };
+}
 
-export async function runOnce(sandbox: Sandbox, command: string, minutes: number): Promise<TestRun> {
-  try {
-    const { text, error } = await sandbox.run({ name: 'bash', input: { command, timeout_seconds: minutes * 60 } });
-    return { passed: !error, output: text };
-  } finally {
-    await sandbox.close();
-  }
+/** What coders and their tests may do. */
+export function codingGrant(lease: Lease, workspace: Workspace): Grant {
+  const { hosts, env } = workspace.registries ?? {};
+  const network = lease.settings.sandbox.registries && { hosts, admits: admitsRegistries(lease, workspace, '') };
+  return { access: 'write', env, ...network };
 }
 
 export async function runTests(

@@ -15,18 +15,20 @@ export interface Ecosystem {
   language: string;
   setup?(project: Project): string | undefined;
   test(project: Project): string | undefined;
-  registry?: {
-    /** Matches a set-up command that uses this manager. */
-    command: RegExp;
-    /** The user's configuration, under their home. It may hold tokens, so only set-up sees it. */
-    files: string[];
-    variables: RegExp;
-    /**
-     * Run in an empty folder with that configuration. The URLs it prints and the hosts it contacts are the registries.
-     * Where a manager cannot print its download host, this fetches one small, well-known package and runs none of it.
-     */
-    probe: string;
-  };
+  registry?: Registry;
+}
+
+export interface Registry {
+  /** Matches a set-up command that uses this manager. */
+  command: RegExp;
+  /** The user's configuration, under their home. It may hold tokens, so only set-up sees it. */
+  files: string[];
+  variables: RegExp;
+  /**
+   * Run in an empty folder with that configuration. The URLs it prints and the hosts it contacts are the registries.
+   * Where a manager cannot print its download host, this fetches one small, well-known package and runs none of it.
+   */
+  probe: string;
 }
 
 function manifest(project: Project, name: string): { scripts?: Record<string, unknown>; [field: string]: unknown } {
@@ -48,7 +50,9 @@ const nodeTest =
 function npmSetup(project: Project): string | undefined {
   if (project.has('package-lock.json') || project.has('npm-shrinkwrap.json')) return 'npm ci';
   const { dependencies, devDependencies, optionalDependencies, workspaces } = manifest(project, 'package.json');
-  return dependencies || devDependencies || optionalDependencies || workspaces
+  return [dependencies, devDependencies, optionalDependencies, workspaces].some(
+    (list) => Object.keys(list ?? {}).length,
+  )
     ? 'npm install --no-package-lock'
     : undefined;
 }
@@ -56,7 +60,7 @@ function npmSetup(project: Project): string | undefined {
 const NODE_REGISTRY = {
   files: ['.npmrc', '.yarnrc', '.yarnrc.yml', '.config/pnpm/rc'],
   variables:
-    /^(npm_config_(registry|userconfig|cafile|_auth.*|\/\/.*|@.*)|yarn_(registry|npm_.*)|corepack_(npm_.*|integrity_keys))$/i,
+    /^(npm_config_(registry|cafile|_auth.*|\/\/.*|@.*)|yarn_(registry|npm_.*)|corepack_(npm_.*|integrity_keys))$/i,
 };
 const PIP_FILES = ['.config/pip/pip.conf', '.pip/pip.conf', 'Library/Application Support/pip/pip.conf', '.netrc'];
 const REQUIREMENTS = ['requirements.txt', 'requirements-dev.txt', 'requirements-test.txt', 'dev-requirements.txt'];
@@ -80,7 +84,11 @@ function pythonTest(project: Project, python: string): string | undefined {
 function pipSetup(project: Project): string {
   const pyproject = project.text('pyproject.toml');
   const extras = ['dev', 'test', 'tests'].filter((name) => new RegExp(`^${name}\\s*=\\s*\\[`, 'm').test(pyproject));
-  const installable = project.has('setup.py') || /^\[(project|build-system)\]/m.test(pyproject);
+  // Installing the project itself downloads a build backend, which one that needs nothing can do without.
+  const installable =
+    project.has('setup.py') ||
+    /^(\[build-system\]|dependencies\s*=\s*\[\s*[^\s\]])/m.test(pyproject) ||
+    (/^\[project\]/m.test(pyproject) && (extras.length > 0 || project.files.some((path) => path.startsWith('src/'))));
   const wanted = [
     ...REQUIREMENTS.filter(project.has).map((name) => `-r ${name}`),
     ...(installable ? [extras.length ? `-e '.[${extras.join(',')}]'` : '-e .'] : []),
@@ -127,7 +135,7 @@ export const ECOSYSTEMS: Ecosystem[] = [
     registry: {
       command: /\buv\b/,
       files: ['.config/uv/uv.toml', '.netrc'],
-      variables: /^UV_(.*INDEX.*|FIND_LINKS|CONFIG_FILE|NATIVE_TLS|INSECURE_HOST|OFFLINE)$/,
+      variables: /^UV_(.*INDEX.*|FIND_LINKS|NATIVE_TLS|INSECURE_HOST|OFFLINE)$/,
       probe: 'uv pip install --quiet --target . --no-cache --no-deps --only-binary :all: six',
     },
   },
@@ -140,7 +148,7 @@ export const ECOSYSTEMS: Ecosystem[] = [
     registry: {
       command: /\bpip3?\b/,
       files: PIP_FILES,
-      variables: /^PIP_(.*INDEX.*|FIND_LINKS|CONFIG_FILE|CERT|CLIENT_CERT|TRUSTED_HOST)$/,
+      variables: /^PIP_(.*INDEX.*|FIND_LINKS|CERT|CLIENT_CERT|TRUSTED_HOST)$/,
       probe:
         'python3 -m pip config list; python3 -m pip download -qqq --retries 0 --no-cache-dir --no-deps --only-binary :all: six',
     },

@@ -1,9 +1,10 @@
 // The registries that the user's own package managers use, and the tokens that go with them.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { pick } from '../sandbox/toolchains.ts';
-import { ECOSYSTEMS } from './ecosystems.ts';
+import { decode } from '../text/encoding.ts';
+import { ECOSYSTEMS, type Registry } from './ecosystems.ts';
 
 export interface RegistryConfig {
   /** Each file's place under a home, its real path, and its text. */
@@ -13,37 +14,61 @@ export interface RegistryConfig {
 }
 
 /** A setting whose value is a secret, in any of the formats that package managers use. */
-const SECRET_SETTING = /(?:_auth\w*|AuthIdent|token|password)["']?[ \t]*[=: ][ \t]*["']?([^\s"',]+)/gi;
+const SECRET_SETTING =
+  /(?:_auth\w*|AuthIdent|token|password|secret|(?<![a-z])key)["']?[ \t]*[=: ][ \t]*(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"',]+))/gi;
 const SECRET_VARIABLE = /auth|token|password/i;
-const URL_CREDENTIALS = /(?<=:\/\/)([^\s/@:]+)(?::([^\s/@]*))?@/g;
+const URL_CREDENTIALS = /(?<=:\/\/)([^\s/@:]+)(?::([^\s/]*))?@/g;
+/** Composer keeps tokens under host names. */
+const JSON_TOKEN = /(?<="[\w-]+\.[\w.:-]+"\s*:\s*")[\w+=.-]+(?=")/g;
+const REFERENCE = /(?<=\$\{)\w+/g;
+const COMMENT = /^[ \t]*[#;].*/gm;
 /** Files that hold nothing but credentials. */
 const CREDENTIALS_FILE = /(credentials(\.toml)?|auth\.json|\.netrc)$/;
 
-/** The configuration of each manager that the set-up command names, or that the project's files call for. */
-export function registryConfigFor(setup: string, repo: string): RegistryConfig {
-  const used = ECOSYSTEMS.flatMap(({ marks, registry }) =>
-    registry && (registry.command.test(setup) || marks.some((mark) => existsSync(join(repo, mark)))) ? [registry] : [],
+const isFile = (path: string): boolean => isAbsolute(path) && existsSync(path) && statSync(path).isFile();
+
+/** The managers that a command names, or that the project's files call for. */
+export const managersFor = (command: string, repo: string): Registry[] =>
+  ECOSYSTEMS.flatMap(({ marks, registry }) =>
+    registry && (registry.command.test(command) || marks.some((mark) => existsSync(join(repo, mark))))
+      ? [registry]
+      : [],
   );
-  const files = [...new Set(used.flatMap(({ files }) => files))].flatMap((name) => {
+
+export function registryConfigOf(managers: Registry[]): RegistryConfig {
+  const files = [...new Set(managers.flatMap(({ files }) => files))].flatMap((name) => {
     const path = usersCopyOf(name);
-    return existsSync(path) ? [{ name, path, text: readFileSync(path, 'utf8') }] : [];
+    return isFile(path) ? [{ name, path: realpathSync(path), text: decode(readFileSync(path)) }] : [];
   });
-  // The user's own files may take a token from a variable. A repository's files may not ask for one.
-  const referenced = files.flatMap(({ text }) => text.match(/(?<=\$\{)\w+/g) ?? []);
-  const own = Object.keys(process.env).filter((name) => used.some(({ variables }) => variables.test(name)));
-  return { files, env: pick([...own, ...referenced]), probes: [...new Set(used.map(({ probe }) => probe))] };
+  // The user's own files may take a registry or a token from a variable. A repository's files may not ask for one.
+  const referenced = files
+    .flatMap(({ text }) => text.replace(COMMENT, '').split('\n'))
+    .filter((line) => /registry|:\/\//i.test(line) || line.match(SECRET_SETTING))
+    .flatMap((line) => line.match(REFERENCE) ?? []);
+  const own = Object.keys(process.env).filter((name) => managers.some(({ variables }) => variables.test(name)));
+  return { files, env: pick([...own, ...referenced]), probes: [...new Set(managers.map(({ probe }) => probe))] };
 }
 
 function usersCopyOf(name: string): string {
-  const { CARGO_HOME, XDG_CONFIG_HOME, NPM_CONFIG_USERCONFIG } = process.env;
-  const moved = { '.cargo': CARGO_HOME, '.config': XDG_CONFIG_HOME, '.npmrc': NPM_CONFIG_USERCONFIG };
+  const { env } = process;
+  const moved: Record<string, string | undefined> = {
+    '.npmrc': env.npm_config_userconfig || env.NPM_CONFIG_USERCONFIG,
+    '.config/pip/pip.conf': env.PIP_CONFIG_FILE,
+    '.config/uv/uv.toml': env.UV_CONFIG_FILE,
+    '.netrc': env.NETRC,
+    '.cargo': env.CARGO_HOME,
+    '.composer': env.COMPOSER_HOME,
+    '.config': env.XDG_CONFIG_HOME,
+  };
   const [top = '', ...rest] = name.split('/');
-  return join(moved[top as keyof typeof moved] || join(homedir(), top), ...rest);
+  return moved[name] || join(moved[top] || join(homedir(), top), ...rest);
 }
+
+const textsOf = ({ files, env }: RegistryConfig): string[] => [...files.map(({ text }) => text), ...Object.values(env)];
 
 /** `host:port` for each URL in a text, and for each of npm's `//host/:_authToken` lines. Comments do not count. */
 export function hostsIn(text: string): string[] {
-  const urls = text.replace(/^\s*[#;].*/gm, '').match(/https?:\/\/[^\s"',\\]+|^\/\/[^\s/]+/gm) ?? [];
+  const urls = text.replace(COMMENT, '').match(/https?:\/\/[^\s"',|\\]+|^\/\/[^\s/]+/gm) ?? [];
   return urls.flatMap((found) => {
     const address = found.replace(/^\/\//, 'https://');
     if (!URL.canParse(address)) return [];
@@ -52,50 +77,62 @@ export function hostsIn(text: string): string[] {
   });
 }
 
-export function configuredHosts({ files, env }: RegistryConfig): string[] {
-  return [...files.map(({ text }) => text), ...Object.values(env)].flatMap(hostsIn);
-}
+export const configuredHosts = (config: RegistryConfig): string[] => [...new Set(textsOf(config).flatMap(hostsIn))];
 
-/** The files that the configuration points at, such as a certificate. */
+/** The files of the configuration, and the certificates that it points at. */
 export function configuredPaths({ files, env }: RegistryConfig): string[] {
   const certificates = files.flatMap(
-    ({ text }) => text.match(/(?<=^\s*(cafile|cert|cainfo)\s*=\s*"?)\/[^"\r\n]+/gm) ?? [],
+    ({ text }) => text.match(/(?<=(cafile|certfile|keyfile|cert|cainfo)\s*=\s*"?)\/[^"\r\n]+/g) ?? [],
   );
-  return [...files.map(({ path }) => path), ...certificates, ...Object.values(env).filter(isAbsolute)];
+  return [...files.map(({ path }) => path), ...certificates, ...Object.values(env)].filter(isFile);
 }
 
-export function secretsIn({ files, env }: RegistryConfig): string[] {
-  const texts = [...files.map(({ text }) => text), ...Object.values(env)];
-  const secrets = [
-    ...texts.flatMap((text) => [...text.matchAll(SECRET_SETTING)].map(([, value]) => value)),
-    ...texts.flatMap((text) => [...text.matchAll(URL_CREDENTIALS)].map(([, user, password]) => password ?? user)),
-    // Composer's auth.json keeps tokens under host names.
-    ...texts.flatMap((text) =>
-      text.trimStart().startsWith('{') ? (text.match(/(?<=: *")[\w+=.-]{16,}(?=")/g) ?? []) : [],
-    ),
-    ...Object.entries(env).map(([name, value]) => (isSecretVariable(name, files) ? value : undefined)),
-  ];
-  return [...new Set(secrets)].filter(
-    (secret): secret is string => !!secret && secret.length >= 4 && !secret.startsWith('${'),
+/** Each secret, in the forms in which a package manager may write it down, the longest first. */
+export function secretsIn(config: RegistryConfig): string[] {
+  const written = textsOf(config).flatMap((text) => {
+    const settings = text.replace(COMMENT, '');
+    return [
+      ...[...settings.matchAll(SECRET_SETTING)].map(([, ...quotings]) => quotings.find(Boolean) ?? ''),
+      ...[...settings.matchAll(URL_CREDENTIALS)].flatMap(([, user = '', password = '']) => [
+        password || user,
+        Buffer.from(`${user}:${password}`).toString('base64'),
+      ]),
+      ...(settings.trimStart().startsWith('{') ? (settings.match(JSON_TOKEN) ?? []) : []),
+    ];
+  });
+  const variables = Object.entries(config.env).flatMap(([name, value]) =>
+    SECRET_VARIABLE.test(name) || written.some((secret) => secret.includes(`\${${name}`)) ? [value] : [],
   );
+  const secrets = [...written, ...variables].filter((secret) => secret.length >= 4 && !/\$\{|\n/.test(secret));
+  const forms = secrets.flatMap((secret) => [secret, secret.replace(/^Bearer /, ''), encodeURIComponent(secret)]);
+  return [...new Set(forms)].sort((a, b) => b.length - a.length);
 }
 
-const isSecretVariable = (name: string, files: RegistryConfig['files']): boolean =>
-  SECRET_VARIABLE.test(name) || files.some(({ text }) => text.includes(`\${${name}}`));
+export const redacted = (text: string, secrets: string[]): string =>
+  secrets.reduce((rest, secret) => rest.replaceAll(secret, '*'.repeat(secret.length)), text);
 
-/** The same configuration with no token in it, for coders. */
-export function withoutSecrets({ files, env }: RegistryConfig): Pick<RegistryConfig, 'files' | 'env'> {
-  const clean = (text: string): string =>
+/** The same configuration with no token in it, for roles and tests. Variables that it names are filled in. */
+export function withoutSecrets(config: RegistryConfig): Pick<RegistryConfig, 'files' | 'env'> {
+  const { files, env } = config;
+  const filled = (line: string): string => line.replace(/\$\{(\w+)\}/g, (whole, name) => env[name] ?? whole);
+  const withoutLines = (text: string): string =>
     text
+      .replace(COMMENT, '')
       .split('\n')
+      .map((line) => filled(line).replace(URL_CREDENTIALS, ''))
       .filter((line) => !line.match(SECRET_SETTING) && !line.includes('${'))
-      .join('\n')
-      .replace(URL_CREDENTIALS, '');
-  const harmless = Object.entries(env).filter(([name, value]) => !isSecretVariable(name, files) && !isAbsolute(value));
+      .join('\n');
+  // JSON does not survive the loss of a line.
+  const clean = (name: string, text: string): string =>
+    name.endsWith('.json') ? redacted(text, secretsIn(config)) : withoutLines(text);
+  const isReferenced = (name: string): boolean => files.some(({ text }) => text.includes(`\${${name}`));
+  const harmless = Object.entries(env).filter(
+    ([name, value]) => !SECRET_VARIABLE.test(name) && !isReferenced(name) && !isFile(value),
+  );
   return {
     files: files
       .filter(({ name }) => !CREDENTIALS_FILE.test(name))
-      .map((file) => ({ ...file, text: clean(file.text) })),
+      .map((file) => ({ ...file, text: clean(file.name, file.text) })),
     env: Object.fromEntries(harmless.map(([name, value]) => [name, value.replace(URL_CREDENTIALS, '')])),
   };
 }

@@ -1,96 +1,83 @@
 // Runs the set-up command: the one thing that reaches the registries with the user's tokens.
-import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { chmodSync, lstatSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
 import { execa } from 'execa';
 import { Blocked } from '../errors.ts';
 import type { Lease } from '../missions/lease.ts';
 import type { Launch } from '../record/papers.ts';
-import type { Grant } from '../sandbox/policy.ts';
+import { lineAllowing } from '../sandbox/hosts.ts';
+import { runOnce } from '../sandbox/sandbox.ts';
+import { settingsPath } from '../settings/load.ts';
 import { paragraphs, tail } from '../text/prose.ts';
-import { runOnce, sandboxFor } from './commands.ts';
-import { fields } from './git.ts';
+import { admitsRegistries, sandboxFor } from './commands.ts';
+import { ECOSYSTEMS } from './ecosystems.ts';
 import type { Workspace } from './layout.ts';
-import {
-  configuredHosts,
-  configuredPaths,
-  hostsIn,
-  type RegistryConfig,
-  registryConfigFor,
-  secretsIn,
-  withoutSecrets,
-} from './registries.ts';
+import { lendConfig } from './probe.ts';
+import { configuredHosts, managersFor, redacted, registryConfigOf, secretsIn, withoutSecrets } from './registries.ts';
 
-const PROBE_MINUTES = 1;
-/** A shorter secret could be an ordinary word in a dependency's code. */
+/** A shorter secret could be an ordinary word in a dependency's code, so it is looked for only inside a URL. */
 const SHORTEST_SCRUBBED = 12;
 
-export async function setUp(
-  lease: Lease,
-  workspace: Workspace,
-  { setup, limits }: Launch,
-): Promise<Workspace['registries']> {
-  const forCoders = lease.settings.sandbox.registries;
-  if (!setup && !forCoders) return undefined;
-  const config = registryConfigFor(setup ?? '', workspace.repo);
-  const secrets = secretsIn(config);
-  const inHome = (name: string): string => join(workspace.home, name);
-  const grant: Grant = {
-    access: 'setup',
-    env: config.env,
-    readable: configuredPaths(config),
-    hosts: configuredHosts(config),
-  };
-
-  // Links, not copies: they lead nowhere in any other sandbox, so a kill here leaves no token behind.
-  for (const { name, path } of config.files) {
-    mkdirSync(dirname(inHome(name)), { recursive: true });
-    symlinkSync(path, inHome(name));
-  }
-  const hosts = [...new Set([...configuredHosts(config), ...(await probe(lease, workspace, config, grant))])];
-  if (setup) {
-    const sandbox = sandboxFor(lease, workspace, { ...grant, hosts });
-    const { passed, output } = await runOnce(sandbox, setup, limits.commandMinutes);
-    await scrub(workspace, secrets);
-    const refused = JSON.stringify([...sandbox.unlistedHosts].slice(0, 20));
-    const advice =
-      sandbox.unlistedHosts.size &&
-      `It was refused some hosts. To allow them, add to config.json: "sandbox": { "hosts": ${refused} }`;
-    const report = paragraphs(`The set-up command failed: ${setup}`, tail(redacted(output, secrets), 4000), advice);
-    if (!passed) throw new Blocked('workspace', report);
-  }
-
+export async function setUp(lease: Lease, workspace: Workspace, launch: Launch): Promise<Workspace['registries']> {
+  if (launch.setup) await runSetup(lease, workspace, launch.setup, launch.limits.commandMinutes);
+  // Coders who may install may also be the first to use a manager in this project.
+  const managers = lease.settings.sandbox.registries
+    ? ECOSYSTEMS.flatMap(({ registry }) => registry ?? [])
+    : managersFor(launch.setup ?? '', workspace.repo);
+  const config = registryConfigOf(managers);
   const { files, env } = withoutSecrets(config);
-  for (const { name } of config.files) rmSync(inHome(name), { force: true });
-  for (const { name, text } of files) writeFileSync(inHome(name), text, { flag: 'wx' });
-  return { hosts, env };
+  for (const { name, text } of files) writeFileSync(vacate(workspace.home, name), text, { flag: 'wx' });
+  return { hosts: configuredHosts(config), env };
 }
 
-/** Asks the managers themselves, away from the project's files, which therefore cannot widen the sandbox. */
-async function probe(lease: Lease, workspace: Workspace, { probes }: RegistryConfig, grant: Grant): Promise<string[]> {
-  if (!probes.length || !lease.settings.sandbox.enabled) return [];
-  const sandbox = sandboxFor(lease, workspace, { ...grant, anyHost: true });
-  const script = probes.map((command) => `(cd "$(mktemp -d)" && { ${command}; }) 2>/dev/null &`).join('\n');
-  const { output } = await runOnce(sandbox, `${script}\nwait`, PROBE_MINUTES);
-  return [...hostsIn(output), ...sandbox.unlistedHosts];
+async function runSetup(lease: Lease, workspace: Workspace, command: string, minutes: number): Promise<void> {
+  const config = registryConfigOf(managersFor(command, workspace.repo));
+  const grant = { ...lendConfig(config, workspace.home), admits: admitsRegistries(lease, workspace, command) };
+  const sandbox = sandboxFor(lease, workspace, grant);
+  const { passed, output } = await runOnce(sandbox, command, minutes);
+  const secrets = secretsIn(config);
+  for (const { name } of config.files) vacate(workspace.home, name);
+  await scrub(workspace, secrets);
+  if (passed) return;
+  const line = lineAllowing(sandbox.refusedHosts);
+  const advice = line && `It was refused some hosts. To allow them, add to ${settingsPath()}: ${line}`;
+  const report = paragraphs(`The set-up command failed: ${command}`, tail(redacted(output, secrets), 4000), advice);
+  throw new Blocked('workspace', report);
 }
 
-const redacted = (text: string, secrets: string[]): string =>
-  secrets.reduce((rest, secret) => rest.replaceAll(secret, '*'.repeat(secret.length)), text);
+/** Clears a path under the mission's home. Set-up could have put a link to the user's own folders on the way to it. */
+function vacate(home: string, name: string): string {
+  let path = home;
+  for (const part of name.split('/')) {
+    if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+      rmSync(path, { force: true });
+      mkdirSync(path);
+    }
+    path = join(path, part);
+  }
+  rmSync(path, { recursive: true, force: true });
+  return path;
+}
 
 /** Overwrites any token that set-up left in a log, a cache or a lock file. */
 async function scrub({ repo, home, temp }: Workspace, all: string[]): Promise<void> {
-  const secrets = all.filter((secret) => secret.length >= SHORTEST_SCRUBBED);
-  if (!secrets.length) return;
-  const search = [
-    '--no-config',
-    '-uuu',
-    '--glob=!.git',
-    '--files-with-matches',
-    '--null',
-    '--fixed-strings',
-    '--file=-',
-  ];
-  const { stdout } = await execa(rgPath, [...search, repo, home, temp], { input: secrets.join('\n'), reject: false });
-  for (const path of fields(stdout)) writeFileSync(path, redacted(readFileSync(path, 'latin1'), secrets), 'latin1');
+  if (!all.length) return;
+  const secrets = all.map((secret) => (secret.length < SHORTEST_SCRUBBED ? `:${secret}@` : secret));
+  const search = ['--no-config', '-uuu', '--encoding=none', '--files-with-matches', '--null', '-F', '--file=-'];
+  const options = { input: secrets.join('\n'), reject: false, encoding: 'buffer' } as const;
+  const { stdout, stderr, exitCode } = await execa(rgPath, [...search, repo, home, temp], options);
+  if (exitCode !== 0 && exitCode !== 1)
+    throw new Blocked('workspace', `What set-up left could not be searched for tokens: ${Buffer.from(stderr)}`);
+  // Names and contents travel as Latin-1, which keeps their bytes.
+  const raw = (bytes: string | Uint8Array): string => Buffer.from(bytes).toString('latin1');
+  for (const name of raw(stdout).split('\0').slice(0, -1)) {
+    // Git's own folder is the user's history, and set-up cannot write to it.
+    if (name.startsWith(raw(join(repo, '.git/')))) continue;
+    const path = Buffer.from(name, 'latin1');
+    const { mode } = statSync(path);
+    chmodSync(path, mode | 0o200);
+    writeFileSync(path, redacted(readFileSync(path, 'latin1'), secrets.map(raw)), 'latin1');
+    chmodSync(path, mode);
+  }
 }

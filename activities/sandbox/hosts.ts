@@ -1,0 +1,31 @@
+// Hosts as a policy names them: `name`, `*.name` or either with `:port`.
+import { isIP } from 'node:net';
+import { InputError } from '../errors.ts';
+
+const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
+
+const hasPort = (host: string): boolean => !isIP(host) && /:\d+$/.test(host);
+const nameOf = (host: string): string =>
+  (hasPort(host) ? host.replace(/:\d+$/, '') : host).replace(/^\[|\]$/g, '').toLowerCase();
+
+export const isThisMachine = (host: string): boolean =>
+  /^(127\.[\d.]+|0\.0\.0\.0|::1?|::ffff:.*|(.*\.)?localhost\.?)$/.test(nameOf(host));
+
+/** Temporal listens on several ports of the loopback with no password, so that is only ever opened port by port. */
+export function checkHosts(hosts: string[]): void {
+  const wide = hosts.find((host) => !hasPort(host) && (host === '*' || isThisMachine(host)));
+  if (wide)
+    throw new InputError(
+      `config.json: sandbox.hosts has "${wide}", which would let models reach Temporal. Add a port, as in "${wide}:443".`,
+    );
+}
+
+/** What commands should reach without the proxy: the sandbox's own loopback, unless the machine's goes by that name. */
+export const unproxied = (hosts: string[]): string =>
+  LOOPBACK.filter((name) => !hosts.some((host) => nameOf(host) === name)).join(',');
+
+/** The line of config.json that would allow these hosts. It never suggests this machine, where Temporal is. */
+export function lineAllowing(hosts: Iterable<string>): string | undefined {
+  const others = [...hosts].filter((host) => !isThisMachine(host)).slice(0, 20);
+  return others.length ? `"sandbox": { "hosts": ${JSON.stringify(others)} }` : undefined;
+}

@@ -1,0 +1,91 @@
+import { readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { sharedSite } from '../support/fixtures.ts';
+import { bash, handIn, write } from '../support/script.ts';
+import { writeFiles } from '../support/site.ts';
+import { get, serve, serveNpm } from './servers.ts';
+
+const TOKEN = 'planted-token-0123456789';
+const registry = await serveNpm(TOKEN);
+/** The stand-in for cargo knows this host by heart, as a real manager knows its default registry. */
+const crates = await serve();
+const site = sharedSite();
+const NPMRC = `registry=${registry.url}/\n//${registry.host}/:_authToken=${TOKEN}\nprefix=\${HOME}/.npm-global\n`;
+const CARGO = `#!/bin/sh\ntest "$1" != fetch || ! grep -q = Cargo.toml || ${get(`${crates.url}/$(basename "$PWD")`)}`;
+
+beforeAll(() => {
+  writeFiles(site.home, { 'dotfiles/npmrc': NPMRC, '.cargo/bin/cargo': CARGO, '.cargo/config.toml': '# mine\n' });
+  symlinkSync('dotfiles/npmrc', join(site.home, '.npmrc'));
+  site.env.PATH = `${site.home}/.cargo/bin:${site.env.PATH}`;
+});
+afterAll(() => [registry, crates].map(({ close }) => close()));
+
+const project = (...names) => ({
+  'package.json': JSON.stringify({
+    scripts: { test: `node -e "${names.map((name) => `require('${name}');`).join('')}0"` },
+    dependencies: Object.fromEntries(names.map((name) => [name, '1.0.0'])),
+  }),
+});
+const coding = (...commands) => ({ junior: () => [[...commands.map((one) => bash(one)), write('a', 'a')], handIn()] });
+const resultsOf = (mission) => mission.of('junior')[0].results.map(({ text }) => text);
+
+test('set-up installs from a private registry, and no role finds the token, even where set-up wrote it down', async () => {
+  const setup = 'npm install --no-package-lock && cp ~/.npmrc ~/log && cp ~/.npmrc node_modules/log && chmod 444 ~/log';
+  const look = `cat ~/log ~/.npmrc ${site.home}/dotfiles/npmrc; env; grep -rsh planted- . ~ "$TMPDIR"`;
+  const crew = coding(look, 'npm install spare');
+  const mission = site.mission({ files: project('@private/core'), crew });
+  const status = await mission.run('--setup', setup);
+  expect([status.state, status.tests]).toEqual(['done', 'passing']);
+  expect(mission.tree()).toEqual(['a', 'package.json']);
+
+  const [seen, install] = resultsOf(mission);
+  // The stars show that set-up had the token, and that the coder would have found it there.
+  expect(seen).toContain(`_authToken=${'*'.repeat(TOKEN.length)}`);
+  expect(JSON.stringify(mission.requests.map(({ body }) => body))).not.toContain(TOKEN);
+  expect(install).toContain('The sandbox blocks the network');
+  expect(status.stderr).toContain('config.json: "sandbox": { "registries": true }');
+  expect(readFileSync(join(site.home, '.npmrc'), 'utf8')).toBe(NPMRC);
+});
+
+test('a failed set-up is reported with its output and without the token, before any model is paid', async () => {
+  const mission = site.mission({ files: project() });
+  const status = await mission.run('--setup', 'cat ~/.npmrc; echo "no $((6 * 7))"; false');
+  expect([status.state, status.question.reason, mission.requests]).toEqual(['blocked', 'workspace', []]);
+  expect(status.question.text).toMatch(/The set-up command failed[\s\S]*_authToken=\*+\n[\s\S]*no 42/);
+});
+
+test('a registry that no file names is learned from the manager, and only when something is to be fetched', async () => {
+  const bare = await site.mission({ files: { 'Cargo.toml': '' } }).run();
+  expect([bare.state, bare.tests, crates.asked]).toEqual(['done', 'passing', []]);
+  expect(bare.stderr).toMatch(/Set-up: cargo fetch\s+Tests: {2}cargo test/);
+  expect((await site.mission({ files: { 'Cargo.toml': 'a = "1"' } }).run()).state).toBe('done');
+  expect(crates.asked).toEqual([expect.stringMatching(/^\/tmp\./), '/repo']);
+});
+
+test('a repository can neither add a registry nor use set-up to reach the user’s own files', async () => {
+  const other = await serve();
+  onTestFinished(other.close);
+  const files = { ...project(), 'Cargo.toml': '', '.npmrc': `registry=${other.url}\n` };
+  const setup = `echo registry=${other.url} > ~/new; mv ~/new ~/.npmrc; rm -r ~/.cargo; ln -s ${site.home}/.cargo ~/.cargo`;
+  const status = await site.mission({ files }).run('--setup', `${setup}; ${get(registry.url)}; ${get(other.url)}`);
+  expect(status.question.text).toMatch(/status 200\nstatus 403\n\[exit code 1\]$/);
+  expect(other.asked).toEqual([]);
+  expect(readFileSync(join(site.home, '.cargo/config.toml'), 'utf8')).toBe('# mine\n');
+});
+
+test('with one line in the settings a coder adds a dependency, but has neither the token nor Temporal', async () => {
+  site.configure({ sandbox: { registries: true } });
+  onTestFinished(() => site.configure({}));
+  const { ui } = await site.json('up');
+  const crew = coding('npm install spare', 'npm install @private/core', get(ui));
+  const mission = site.mission({ files: { ...project(), '.gitignore': 'node_modules\n' }, crew });
+  const status = await mission.run();
+  expect(status.state).toBe('done');
+  expect(JSON.parse(mission.file('package.json')).dependencies).toEqual({ spare: '^1.0.0' });
+  const [, privately, temporal] = resultsOf(mission);
+  expect(privately).toContain("only set-up has the user's tokens");
+  expect(temporal).toMatch(/status 403[\s\S]*The sandbox refused the connection/);
+  expect((await fetch(ui)).status).toBe(200);
+  expect(status.stderr).not.toContain('"hosts"');
+});
