@@ -1,12 +1,21 @@
 // The human's side of the improvement loop: the only code that makes or retires a directive.
 import { InputError } from '../activities/errors.ts';
-import { addDirective, type Directive, type Rule, retireDirective } from '../activities/record/directives.ts';
+import { takeTurns } from '../activities/record/database.ts';
+import {
+  activeDirectives,
+  addDirective,
+  type Directive,
+  isSameRule,
+  type Rule,
+  retireDirective,
+} from '../activities/record/directives.ts';
 import { writeDirectives } from '../activities/record/documents/directives.ts';
 import {
   type Finding,
   getFinding,
   type Pattern,
   readPatterns,
+  ruleKey,
   setFindingState,
   topicName,
 } from '../activities/record/findings.ts';
@@ -21,9 +30,10 @@ export interface Approval {
   global?: boolean;
 }
 
-/** One transaction, which also keeps directives.md current. */
+/** One transaction, which waits for any other reviewer's and keeps directives.md current. */
 export function changingDirectives<Value>(db: Db, change: (tx: Db) => Promise<Value>): Promise<Value> {
   return db.transaction().execute(async (tx) => {
+    await takeTurns(tx);
     const value = await change(tx);
     await writeDirectives(tx);
     return value;
@@ -36,34 +46,61 @@ export const addRule = (db: Db, rule: Rule): Promise<Directive> =>
 export const retireRule = (db: Db, id: number): Promise<Directive> =>
   changingDirectives(db, (tx) => retireDirective(tx, id));
 
+const inForce = async (db: Db, { directive }: Finding): Promise<Directive | undefined> =>
+  (await activeDirectives(db)).find(({ id }) => id === directive);
+
+/** Approving twice gives the same directive. */
 export function approveFinding(db: Db, id: number, { rule, role, global }: Approval = {}): Promise<Directive> {
   return changingDirectives(db, async (tx) => {
-    const { topic, repository, ...finding } = await getFinding(tx, id);
-    await setFindingState(tx, [id], 'approved');
-    return addDirective(tx, {
-      rule: rule ?? finding.rule,
-      role: role ?? null,
-      repository: global ? null : repository,
-      topic,
-    });
+    const finding = await getFinding(tx, id);
+    const made = await inForce(tx, finding);
+    const usual = made ?? { ...finding, role: null };
+    const wanted: Rule = {
+      rule: rule ?? usual.rule,
+      role: role ?? usual.role,
+      repository: global ? null : usual.repository,
+      topic: finding.topic,
+    };
+    if (made && !isSameRule(made, wanted)) throw alreadyApproved(id, made);
+    const directive = await addDirective(tx, wanted);
+    await setFindingState(tx, [id], 'approved', directive.id);
+    return directive;
   });
 }
 
-export async function rejectFinding(db: Db, id: number): Promise<Finding> {
-  const finding = await getFinding(db, id);
-  if (finding.state === 'approved')
-    throw new InputError(`Finding ${id} was approved. To undo that, retire its directive: see \`bishop directives\`.`);
-  await setFindingState(db, [id], 'rejected');
-  return { ...finding, state: 'rejected' };
+export function rejectFinding(db: Db, id: number): Promise<Finding> {
+  return changingDirectives(db, async (tx) => {
+    const made = await inForce(tx, await getFinding(tx, id));
+    if (made) throw alreadyApproved(id, made);
+    await setFindingState(tx, [id], 'rejected');
+    return getFinding(tx, id);
+  });
 }
 
-/** The wording that was filed most often. */
-export const ruleOf = ({ findings }: Pattern): string => findings.toSorted((a, b) => b.count - a.count)[0]?.rule ?? '';
+const alreadyApproved = (finding: number, { id }: Directive): InputError =>
+  new InputError(
+    `Finding ${finding} is already directive ${id}. To decide again, first: bishop directives retire ${id}`,
+  );
+
+/** The wording that was filed most often, in all repositories together. */
+export function ruleOf({ findings }: Pattern): string {
+  const wordings = new Map<string, { rule: string; count: number }>();
+  for (const { rule, count } of findings) {
+    const same = wordings.get(ruleKey(rule));
+    wordings.set(ruleKey(rule), { rule: same?.rule ?? rule, count: count + (same?.count ?? 0) });
+  }
+  return [...wordings.values()].sort((a, b) => b.count - a.count)[0]?.rule ?? '';
+}
 
 async function getPattern(db: Db, topic: string): Promise<Pattern> {
   const pattern = (await readPatterns(db)).find((found) => found.topic === topicName(topic));
-  if (!pattern) throw new InputError(`There is no pattern ${oneLine(topic)}. \`bishop patterns\` lists them.`);
-  return pattern;
+  if (pattern) return pattern;
+  const made = (await activeDirectives(db)).find((rule) => !rule.repository && rule.topic === topicName(topic));
+  throw new InputError(
+    made
+      ? `The pattern ${made.topic} is already directive ${made.id}.`
+      : `There is no pattern ${oneLine(topic)}. \`bishop patterns\` lists them.`,
+  );
 }
 
 const proposedIn = ({ findings }: Pattern): number[] =>
@@ -73,18 +110,21 @@ const proposedIn = ({ findings }: Pattern): number[] =>
 export function approvePattern(db: Db, topic: string, { rule, role }: Approval = {}): Promise<Directive> {
   return changingDirectives(db, async (tx) => {
     const pattern = await getPattern(tx, topic);
-    await setFindingState(tx, proposedIn(pattern), 'approved');
-    return addDirective(tx, {
+    const directive = await addDirective(tx, {
       rule: rule ?? ruleOf(pattern),
       role: role ?? null,
       repository: null,
       topic: pattern.topic,
     });
+    await setFindingState(tx, proposedIn(pattern), 'approved', directive.id);
+    return directive;
   });
 }
 
-export async function rejectPattern(db: Db, topic: string): Promise<number[]> {
-  const ids = proposedIn(await getPattern(db, topic));
-  await setFindingState(db, ids, 'rejected');
-  return ids;
+export function rejectPattern(db: Db, topic: string): Promise<number[]> {
+  return changingDirectives(db, async (tx) => {
+    const ids = proposedIn(await getPattern(tx, topic));
+    await setFindingState(tx, ids, 'rejected');
+    return ids;
+  });
 }

@@ -1,4 +1,5 @@
 import { open } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type Dialect,
   Kysely,
@@ -8,10 +9,13 @@ import {
   type SqliteStatement,
   sql,
 } from 'kysely';
-import { InputError, messageOf } from '../errors.ts';
+import { codeOf, InputError, messageOf } from '../errors.ts';
 import { createOnce, inHome } from '../settings/home.ts';
 import { migrate } from './migrations.ts';
 import type { Db, Tables } from './tables.ts';
+
+/** How long to wait for another process that is writing to SQLite. */
+const PATIENCE_MS = 30_000;
 
 export const sqlitePath = (): string => inHome('record.db');
 
@@ -25,6 +29,20 @@ export async function openRecord(): Promise<Db> {
 
 export const openSqlite = async (path: string): Promise<Db> => upToDate(await sqlite(path), path);
 
+/** Opens another home's record. Some other program's database of that name is left as it is. */
+export async function openOtherRecord(path: string): Promise<Db> {
+  const { default: Database } = await import('libsql');
+  const database = new Database(path, { timeout: PATIENCE_MS });
+  try {
+    database.exec('select record.id, version, rule from record, migrations, directives limit 0');
+  } catch (error) {
+    throw new InputError(`${path} cannot be read as a record of Bishop's: ${messageOf(error)}`);
+  } finally {
+    database.close();
+  }
+  return openSqlite(path);
+}
+
 async function upToDate(dialect: Dialect, place: string): Promise<Db> {
   const db = new Kysely<Tables>({ dialect });
   try {
@@ -32,7 +50,9 @@ async function upToDate(dialect: Dialect, place: string): Promise<Db> {
     return db;
   } catch (error) {
     await db.destroy();
-    throw error instanceof InputError ? error : new Error(`Cannot open the record at ${place}: ${messageOf(error)}`);
+    if (error instanceof InputError) throw error;
+    // A host with several addresses, all refusing, gives an error with a code and no message.
+    throw new Error(`Cannot open the record at ${place}: ${messageOf(error) || codeOf(error)}`);
   }
 }
 
@@ -67,7 +87,7 @@ async function sqlite(path: string): Promise<Dialect> {
   };
   return new SqliteDialect({
     database: async () => {
-      database.exec('pragma busy_timeout = 30000; pragma journal_mode = wal; pragma synchronous = normal');
+      await setUp(database);
       return {
         prepare,
         close: () => database.close(),
@@ -77,6 +97,18 @@ async function sqlite(path: string): Promise<Dialect> {
       };
     },
   });
+}
+
+async function setUp(database: { exec(statements: string): unknown }): Promise<void> {
+  for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(Math.random() * 20)) {
+    try {
+      database.exec(`pragma busy_timeout = ${PATIENCE_MS}; pragma journal_mode = wal; pragma synchronous = normal`);
+      return;
+    } catch (error) {
+      // When two processes turn a new file to WAL at once, SQLite fails one of them without waiting.
+      if (codeOf(error) !== 'SQLITE_BUSY' || Date.now() > deadline) throw error;
+    }
+  }
 }
 
 async function postgres(connectionString: string): Promise<Dialect> {

@@ -45,6 +45,13 @@ export async function directivesFor(db: Db, repository: string, role: Role): Pro
 export const isSameRule = (a: Rule, b: Rule): boolean =>
   a.role === b.role && a.repository === b.repository && ruleKey(a.rule) === ruleKey(b.rule);
 
+/** The characters of rules that bind the repository with the most. */
+export function largestTotal(rules: Rule[]): number {
+  const totalIn = (repository: string | null): number =>
+    rules.reduce((size, other) => size + (binds(other, repository) ? other.rule.length : 0), 0);
+  return Math.max(0, ...[...new Set(rules.map(({ repository }) => repository))].map(totalIn));
+}
+
 /** Adds a directive within a transaction, unless the same one is already in force. */
 export async function addDirective(tx: Db, given: Rule, createdAt: number = Date.now()): Promise<Directive> {
   const rule: Rule = {
@@ -59,10 +66,7 @@ export async function addDirective(tx: Db, given: Rule, createdAt: number = Date
   const same = active.find((other) => isSameRule(other, rule));
   if (same) return same;
 
-  const all = [...active, rule];
-  const sizeIn = (repository: string | null): number =>
-    all.reduce((size, other) => size + (binds(other, repository) ? other.rule.length : 0), 0);
-  const size = Math.max(...[...new Set(all.map(({ repository }) => repository))].map(sizeIn));
+  const size = largestTotal([...active, rule]);
   if (size > DIRECTIVES_CAP) {
     throw new InputError(
       `That would bring a repository's directives to ${size} characters, and the cap is ${DIRECTIVES_CAP}. ` +

@@ -27,6 +27,8 @@ export interface Finding extends Proposal, Sighting {
   state: FindingState;
   /** How often it was filed. `mission` and `step` are those of the first time. */
   count: number;
+  /** The directive that approving it made. */
+  directive: number | null;
 }
 
 export interface Pattern {
@@ -51,6 +53,7 @@ export const ruleKey = (rule: string): string =>
   createHash('sha256')
     .update(
       oneLine(rule, rule.length + 1)
+        .normalize()
         .toLowerCase()
         .replace(/[.!]$/, ''),
     )
@@ -80,48 +83,50 @@ export async function fileFinding(
     observation: plain(proposal.observation),
     rule: plain(proposal.rule),
   };
+  const row = { ...text, role: proposal.role, repository, rule_key: ruleKey(proposal.rule), state, created_at: at };
+  const insert = db.insertInto('findings').values(row);
   const repeat = await findRepeat(db, repository, proposal);
-  const { id } =
+  const filed =
     repeat ??
-    (await db
-      .insertInto('findings')
-      .values({ ...text, role: proposal.role, repository, rule_key: ruleKey(proposal.rule), state, created_at: at })
-      // Two hosts may file one finding at once.
-      .onConflict((conflict) => conflict.columns(['repository', 'rule_key', 'topic']).doUpdateSet({ repository }))
+    (await insert
+      .onConflict((conflict) => conflict.doNothing())
       .returning('id')
-      .executeTakeFirstOrThrow());
-  await db
-    .insertInto('sightings')
-    .values({ finding: id, ...sighting, at })
-    .execute();
+      .executeTakeFirst());
+  // Another host has just filed it, so this is a repeat after all.
+  if (!filed) return fileFinding(db, repository, proposal, sighting, { state, at });
+
+  const { id: finding } = filed;
+  const { mission } = sighting;
   if (!repeat) {
     const title = `${text.topic}: ${text.rule}`;
-    await index(db, {
-      kind: 'finding',
-      title,
-      body: text.observation,
-      repository,
-      mission: sighting.mission,
-      finding: id,
-    });
-  }
-  return id;
+    await index(db, { kind: 'finding', title, body: text.observation, repository, mission, finding });
+  } else if (await isRetold(db, finding, sighting)) return finding;
+  await db
+    .insertInto('sightings')
+    .values({ finding, ...sighting, at, account: text.observation })
+    .execute();
+  return finding;
 }
+
+/** One mistake counts once, though a step's notes may file it twice, and the debrief again. */
+async function isRetold(db: Db, finding: number, { mission, step }: Sighting): Promise<boolean> {
+  const earlier = mission ? await readSightings(db, mission) : [];
+  return earlier.some((other) => other.finding === finding && (step === null || other.step === step));
+}
+
+/** The findings that one mission filed, each as it was observed there. */
+export const readSightings = (db: Db, mission: string): Promise<Tables['sightings'][]> =>
+  db.selectFrom('sightings').selectAll().where('mission', '=', mission).orderBy('at').orderBy('finding').execute();
 
 export interface FindingFilter {
   id?: number;
-  topic?: string;
-  mission?: string;
   states?: FindingState[];
 }
 
-export async function readFindings(db: Db, { id, topic, mission, states }: FindingFilter = {}): Promise<Finding[]> {
+export async function readFindings(db: Db, { id, states }: FindingFilter = {}): Promise<Finding[]> {
   let query = db.selectFrom('findings').innerJoin('sightings', 'finding', 'id').selectAll().orderBy('id').orderBy('at');
   if (id !== undefined) query = query.where('id', '=', id);
-  if (topic) query = query.where('topic', '=', topic);
   if (states) query = query.where('state', 'in', states);
-  if (mission)
-    query = query.where('id', 'in', db.selectFrom('sightings').select('finding').where('mission', '=', mission));
   const findings = new Map<number, Finding>();
   for (const row of await query.execute()) {
     const finding = findings.get(row.id) ?? firstSighting(row);
@@ -132,8 +137,8 @@ export async function readFindings(db: Db, { id, topic, mission, states }: Findi
 }
 
 function firstSighting(row: Selectable<Tables['findings']> & Sighting): Finding {
-  const { id, role, topic, observation, rule, state, repository, mission, step } = row;
-  return { id, role, topic, observation, rule, state, repository, mission, step, count: 0 };
+  const { id, role, topic, observation, rule, state, repository, mission, step, directive } = row;
+  return { id, role, topic, observation, rule, state, repository, mission, step, directive, count: 0 };
 }
 
 export async function getFinding(db: Db, id: number): Promise<Finding> {
@@ -142,8 +147,13 @@ export async function getFinding(db: Db, id: number): Promise<Finding> {
   return finding;
 }
 
-export async function setFindingState(db: Db, ids: number[], state: FindingState): Promise<void> {
-  for (const id of ids) await db.updateTable('findings').set({ state }).where('id', '=', id).execute();
+export async function setFindingState(
+  db: Db,
+  ids: number[],
+  state: FindingState,
+  directive: number | null = null,
+): Promise<void> {
+  for (const id of ids) await db.updateTable('findings').set({ state, directive }).where('id', '=', id).execute();
 }
 
 /** Topics found in two or more repositories, and not yet answered by a directive for all of them. */
@@ -165,13 +175,26 @@ export async function readPatterns(db: Db): Promise<Pattern[]> {
     .sort((a, b) => b.repositories - a.repositories);
 }
 
-/** The commonest topics: the only thing about past findings that the writer sees. */
+/**
+ * The topics of directives and the commonest of the rest: the only thing about past findings that the writer sees.
+ * An imported finding's topic was not written to be generic, so it does not travel to other repositories.
+ */
 export async function knownTopics(db: Db): Promise<string[]> {
-  const topics = db.selectFrom('findings').select('topic').groupBy('topic');
-  const rows = await topics
+  const ruled = await db
+    .selectFrom('directives')
+    .select('topic')
+    .where('retired_at', 'is', null)
+    .orderBy('id')
+    .execute();
+  const common = await db
+    .selectFrom('findings')
+    .innerJoin('sightings', 'finding', 'id')
+    .select('topic')
+    .where('mission', 'is not', null)
+    .groupBy('topic')
     .orderBy((eb) => eb.fn.countAll(), 'desc')
     .orderBy('topic')
     .limit(200)
     .execute();
-  return rows.map(({ topic }) => topic);
+  return [...new Set([...ruled, ...common].flatMap(({ topic }) => topic ?? []))];
 }

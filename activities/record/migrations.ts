@@ -1,7 +1,7 @@
 // A released migration is never edited: users' records were made by it. Add another.
 import { randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
-import { InputError } from '../errors.ts';
+import { codeOf, InputError, messageOf } from '../errors.ts';
 import type { Db } from './tables.ts';
 
 type Migration = (postgres: boolean) => string[];
@@ -29,7 +29,7 @@ const initial: Migration = (postgres) => {
       data text)`,
     'create index events_by_mission on events (mission, id)',
     'create unique index events_by_key on events (mission, key)',
-    'create index events_by_kind on events (kind, at, round)',
+    'create index events_by_kind on events (kind, at, round, mission)',
     `create table calls (id ${serial}, mission text not null, number integer not null, key text not null,
       role text not null, model text not null, step integer, round integer, week integer not null,
       closed integer ${zero}, directives text not null, cost_usd double precision ${zero},
@@ -40,24 +40,26 @@ const initial: Migration = (postgres) => {
     'create table texts (id text primary key, body text not null)',
     `create table findings (id ${serial}, repository text not null, role text, topic text not null,
       observation text not null, rule text not null, rule_key text not null, state text not null,
-      created_at bigint not null, unique (repository, rule_key, topic))`,
+      created_at bigint not null, directive bigint, unique (repository, rule_key, topic))`,
     'create index findings_by_topic on findings (topic)',
-    'create table sightings (finding bigint not null, mission text, step integer, at bigint not null)',
+    `create table sightings (finding bigint not null, mission text, step integer, at bigint not null,
+      account text not null)`,
     'create index sightings_by_finding on sightings (finding)',
     'create index sightings_by_mission on sightings (mission)',
     `create table directives (id ${serial}, rule text not null, role text, repository text, topic text,
       created_at bigint not null, retired_at bigint)`,
+    `create table documents (id ${serial}, kind text not null, mission text, repository text not null, finding bigint,
+      title text not null, body text not null)`,
     ...(postgres
       ? [
-          `create table search (title text not null, body text not null, kind text not null, mission text,
-            repository text not null, finding bigint, words tsvector generated always as
-            (setweight(to_tsvector('english', title), 'A') || to_tsvector('english', body)) stored)`,
-          'create index search_by_words on search using gin (words)',
+          // English stems, with no stop words: "not" and "own" are worth finding.
+          'create text search dictionary stems (template = snowball, language = english)',
+          'create text search configuration stems (copy = simple)',
+          'alter text search configuration stems alter mapping for asciiword with stems',
+          'create table terms (id bigint primary key, words tsvector not null)',
+          'create index terms_by_word on terms using gin (words)',
         ]
-      : [
-          `create virtual table search using fts5(title, body, kind unindexed, mission unindexed, repository unindexed,
-            finding unindexed, tokenize = 'porter unicode61 remove_diacritics 2')`,
-        ]),
+      : [`create virtual table terms using fts5(title, body, content = '', tokenize = 'porter unicode61')`]),
   ];
 };
 
@@ -70,9 +72,13 @@ async function versionOf(db: Db): Promise<number> {
   throw new InputError('The record was written by a newer version of Bishop. Upgrade Bishop to open it.');
 }
 
+const isMissingTable = (error: unknown): boolean =>
+  codeOf(error) === '42P01' || messageOf(error).includes('no such table');
+
 export async function migrate(db: Db, postgres: boolean): Promise<void> {
   // A current record is opened without a write, and so without waiting for a worker's.
-  if ((await versionOf(db).catch(() => 0)) === MIGRATIONS.length) return;
+  const version = await versionOf(db).catch((error) => (isMissingTable(error) ? 0 : Promise.reject(error)));
+  if (version === MIGRATIONS.length) return;
   await db.transaction().execute(async (tx) => {
     if (postgres) await sql`select pg_advisory_xact_lock(hashtext('bishop migrations'))`.execute(tx);
     await sql`create table if not exists migrations (version integer primary key)`.execute(tx);

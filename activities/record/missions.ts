@@ -53,20 +53,40 @@ export function withStep(mission: Mission, number: number, change: Partial<Recor
   return JSON.stringify(stepsOf(mission).map((step, i) => (i === number - 1 ? { ...step, ...change } : step)));
 }
 
-export const statusOf = (mission: Mission): MissionStatus => ({
+/** All that a status needs. A list of thousands reads in half the time without the other columns. */
+const SHOWN = [
+  'id',
+  'state',
+  'cost_usd',
+  'tests',
+  'steps',
+  'question',
+  'title',
+  'repo',
+  'budget_usd',
+  'created_at',
+  'ended_at',
+  'doing',
+  'host',
+  'workspace',
+  'cause',
+  'refused',
+] as const;
+
+export const statusOf = (mission: Pick<Mission, (typeof SHOWN)[number]>): MissionStatus => ({
   id: mission.id,
   state: mission.state,
   branch: branchOf(mission.id),
   costUsd: mission.cost_usd,
   tests: mission.tests,
   steps: stepsOf(mission),
-  question: JSON.parse(mission.question ?? 'null'),
+  question: mission.question ? JSON.parse(mission.question) : null,
   title: mission.title,
   repo: mission.repo,
   budgetUsd: mission.budget_usd,
   createdAt: mission.created_at,
   endedAt: mission.ended_at,
-  doing: JSON.parse(mission.doing ?? 'null'),
+  doing: mission.doing ? JSON.parse(mission.doing) : null,
   host: mission.host,
   workspace: mission.workspace,
   cause: mission.cause,
@@ -84,7 +104,11 @@ export async function getMission(db: Db, id: string): Promise<Mission> {
 
 /** False if the id is taken. */
 export async function addMission(db: Db, row: Insertable<Tables['missions']>): Promise<boolean> {
-  const insert = db.insertInto('missions').values(row);
+  // No path or URL has a NUL in it, and Postgres cannot store one. The mission is recorded, and then refused.
+  const storable = (name: string): string => name.replaceAll('\0', '\ufffd').toWellFormed();
+  const insert = db
+    .insertInto('missions')
+    .values({ ...row, repo: storable(row.repo), repository: storable(row.repository) });
   return !!(await insert
     .onConflict((conflict) => conflict.doNothing())
     .returning('id')
@@ -95,18 +119,18 @@ export async function changeMission(db: Db, id: string, change: MissionChange): 
   await db.updateTable('missions').set(change).where('id', '=', id).execute();
 }
 
-export const missionsIn = (db: Db, states: readonly MissionState[], most: number = 1e9): Promise<Mission[]> =>
-  db
-    .selectFrom('missions')
-    .selectAll()
-    .where('state', 'in', states)
-    .orderBy('created_at', 'desc')
-    .limit(most)
-    .execute();
+const latestIn = (db: Db, states: readonly MissionState[], most: number = 1e9) =>
+  db.selectFrom('missions').where('state', 'in', states).orderBy('created_at', 'desc').limit(most);
+
+export const missionsIn = (db: Db, states: readonly MissionState[], most?: number): Promise<Mission[]> =>
+  latestIn(db, states, most).selectAll().execute();
 
 /** Blocked missions first, then working ones, then the latest `ended` that are over. */
 export async function listMissions(db: Db, ended?: number): Promise<MissionStatus[]> {
-  const unfinished = await missionsIn(db, UNFINISHED);
+  const unfinished = await latestIn(db, UNFINISHED).select(SHOWN).execute();
+  const over = await latestIn(db, ENDINGS, ended).select(SHOWN).execute();
   unfinished.sort((a, b) => UNFINISHED.indexOf(b.state) - UNFINISHED.indexOf(a.state));
-  return [...unfinished, ...(await missionsIn(db, ENDINGS, ended))].map(statusOf);
+  // One that ended between the two reads is in both.
+  const listed = new Set(unfinished.map(({ id }) => id));
+  return [...unfinished, ...over.filter(({ id }) => !listed.has(id))].map(statusOf);
 }

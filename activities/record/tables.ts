@@ -103,12 +103,15 @@ export interface Tables {
     topic: string;
     observation: string;
     rule: string;
-    /** A hash of the rule that ignores case, spacing and punctuation. */
+    /** A hash of the rule that ignores case, spacing and a full stop. */
     rule_key: string;
     state: 'proposed' | 'approved' | 'rejected';
     created_at: number;
+    /** The directive that approving it made. */
+    directive: number | null;
   };
-  sightings: { finding: number; mission: string | null; step: number | null; at: number };
+  /** Each time that a finding was filed, with what was observed that time. An imported one has no mission. */
+  sightings: { finding: number; mission: string | null; step: number | null; at: number; account: string };
   directives: {
     id: Generated<number>;
     rule: string;
@@ -119,13 +122,15 @@ export interface Tables {
     created_at: number;
     retired_at: number | null;
   };
-  search: {
-    title: string;
-    body: string;
-    kind: string;
+  /** What search can find. Their terms are in `terms`, whose shape is each database's own. */
+  documents: {
+    id: Generated<number>;
+    kind: 'mission' | 'plan' | 'issue' | 'debrief' | 'finding';
     mission: string | null;
     repository: string;
     finding: number | null;
+    title: string;
+    body: string;
   };
 }
 

@@ -1,26 +1,55 @@
 // Puts text from users and models into Markdown so that it stays text.
 import { oneLine, type Part, paragraphs, plain } from './prose.ts';
 
-const CODE_SPAN = /(?<![`\\])`[^`|\n]{1,200}`(?!`)/;
-const ACTIVE = /[\\`<|]|\](?=[(:[])|&(?=#?\w+;)|(?<!\w)@(?=\w)/;
-const TOKEN = new RegExp(`(${CODE_SPAN.source})|${ACTIVE.source}`, 'g');
+/** Only at the start of a word: GitHub would take one that follows a URL for a part of it. */
+const CODE_SPAN = /(?<=(?:^|\s)[("']?)`(?:(?!\\\|)[^`]){1,200}`(?!`)/;
+const BOLD = /(?<=^|\s)\*\*[A-Za-z][A-Za-z\d ,.:'-]{0,100}(?<! )\*\*(?=\s|$)/;
+const ACTIVE = /[\\`~]|<(?! )|(?<! )\*|\*(?! )|(?<![^\W_])_|_(?![^\W_])|\](?=[(:[])|&(?=#?\w+;)|(?<![^\W_])@(?=\w)/;
+const TOKEN = new RegExp(`(${CODE_SPAN.source}|${BOLD.source})|${ACTIVE.source}`, 'g');
+/** A backslash does not stop a mention, nor a tag that follows a URL. */
+const STAND_INS: Record<string, string> = { '@': '@\u200b', '<': '&lt;' };
 
-/** Simple code spans stay. HTML, links, images, table cells and mentions are escaped. */
-const escaped = (text: string): string =>
-  text
-    .replace(TOKEN, (match, span) => (span ? match : match === '@' ? '@\u200b' : `\\${match}`))
-    .replace(/^([ \t>*+-]{0,40}(?:\d{1,9}[.)] {1,4})?)(#|~~~|[=-]+[ \t]*$)/gm, '$1\\$2');
+/** Simple code spans and bold words stay. HTML, links, images, mentions and other emphasis are escaped. */
+const escaped = (line: string): string =>
+  line.replace(TOKEN, (match, kept) => (kept ? match : (STAND_INS[match] ?? `\\${match}`)));
 
-export const inline = (text: string, limit: number = 2000): string => escaped(oneLine(text, limit));
+/** One line that is fit for a list item, a heading or a table. */
+export const inline = (text: string, limit: number = 2000): string =>
+  escaped(oneLine(text, limit))
+    .replace(/^[#>+[-]/, '\\$&')
+    .replace(/^(\d+)([.)])(?= |$)/, '$1\\$2')
+    .replace(/ (#+)$/, ' \\$1');
 
-/** Paragraphs and lists stay too; headings and fences, which would take over the document, do not. */
-export const prose = (text: string): string => escaped(plain(text).trim());
+function proseLine(line: string): string {
+  const heading = /^#{1,6} (?=.*[\p{L}\p{N}])(.*)/su.exec(line)?.[1];
+  if (heading) return `**${inline(heading.replaceAll('**', ''), line.length)}**`;
+  const [lead = ''] = /^(?:[ \t>]|[*+-](?=[ \t])|\d{1,9}[.)](?=[ \t]))*/.exec(line) ?? [];
+  // A line of these alone would underline a heading, draw a rule or start a table.
+  if (/^[-=*:|+ \t]*$/.test(line.slice(lead.length))) return line.replace(/[-=*]/g, '\\$&');
+  return lead + escaped(line.slice(lead.length)).replace(/^#/, '\\#');
+}
+
+/** Paragraphs, lists and code blocks stay too, and headings become bold lines. It must begin on a line of its own. */
+export function prose(text: string): string {
+  const parts: string[] = [];
+  const lines = plain(text).trim().split('\n').values();
+  for (const line of lines) {
+    const [, indent = '', fence, language] = /^( *)(`{3,}|~{3,}) ?([\w+#-]*)(?: [^`]*)?$/.exec(line) ?? [];
+    const body: string[] = [];
+    for (const inside of fence ? lines : []) {
+      if (fence && inside.trim().startsWith(fence) && /^[`~]+$/.test(inside.trim())) break;
+      body.push(inside.startsWith(indent) ? inside.slice(indent.length) : inside);
+    }
+    parts.push(fence ? codeBlock(body.join('\n'), language) : proseLine(line));
+  }
+  return parts.join('\n');
+}
 
 const fenceFor = (text: string, least: number): string =>
   '`'.repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), least));
 
 export function code(text: string): string {
-  const line = oneLine(text, 2000);
+  const line = oneLine(text, 2000) || ' ';
   const fence = fenceFor(line, 1);
   return fence.length > 1 ? `${fence} ${line} ${fence}` : `${fence}${line}${fence}`;
 }
@@ -39,5 +68,6 @@ export function section(heading: string, ...parts: Part[]): string {
 
 export function table(header: string[], rows: string[][]): string {
   if (!rows.length) return '';
-  return [header, header.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+  const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
+  return [header, header.map(() => '---'), ...rows].map(line).join('\n');
 }

@@ -1,9 +1,9 @@
-// `bishop findings` in a terminal: each pattern, then each finding, one keystroke at a time.
+// `bishop findings` in a terminal: each pattern, then each finding.
 import { InputError } from '../../activities/errors.ts';
 import type { Directive } from '../../activities/record/directives.ts';
 import { readFindings, readPatterns } from '../../activities/record/findings.ts';
 import type { Db } from '../../activities/record/tables.ts';
-import { oneLine } from '../../activities/text/prose.ts';
+import { count, oneLine } from '../../activities/text/prose.ts';
 import { approveFinding, approvePattern, rejectFinding, rejectPattern, ruleOf } from '../review.ts';
 import { findingView, patternView } from '../terminal/lessons.ts';
 import { choose, type } from '../terminal/prompts.ts';
@@ -13,49 +13,60 @@ interface Item {
   view: string;
   scope: string;
   rule: string;
-  approve(rule?: string): Promise<Directive>;
+  approve(rule: string): Promise<Directive>;
   reject(): Promise<unknown>;
 }
 
+/** Skip is first, so that a stray Enter decides nothing. */
+const CHOICES = { skip: 'Skip', approve: 'Approve', reword: 'Reword, then approve', reject: 'Reject' };
+
 export async function dailyReview(session: Session, db: Db): Promise<void> {
+  const waiting = async (): Promise<number> => (await readFindings(db, { states: ['proposed'] })).length;
+  session.print(`${count(await waiting(), 'finding')} to review. Ctrl-C leaves, and keeps what you have decided.`);
+  for await (const item of itemsIn(db)) {
+    session.print(`\n${item.view}`);
+    if (!(await decide(session, item))) break;
+  }
+  const left = await waiting();
+  session.print(left ? `\n${count(left, 'finding')} left for another day.` : '\nNo findings are waiting.');
+}
+
+/** The findings are read after the patterns are decided, since that settles some of them. */
+async function* itemsIn(db: Db): AsyncGenerator<Item> {
   for (const pattern of await readPatterns(db)) {
     if (!pattern.findings.some(({ state }) => state === 'proposed')) continue;
-    const stays = await decide(session, {
+    yield {
       view: patternView(pattern),
       scope: 'every repository',
       rule: ruleOf(pattern),
       approve: (rule) => approvePattern(db, pattern.topic, { rule }),
       reject: () => rejectPattern(db, pattern.topic),
-    });
-    if (!stays) return;
+    };
   }
   for (const finding of await readFindings(db, { states: ['proposed'] })) {
-    const stays = await decide(session, {
+    yield {
       view: findingView(finding),
-      scope: 'this repository',
+      scope: 'its repository',
       rule: finding.rule,
       approve: (rule) => approveFinding(db, finding.id, { rule }),
       reject: () => rejectFinding(db, finding.id),
-    });
-    if (!stays) return;
+    };
   }
-  session.print('\nThat is all of them.');
 }
 
 /** False when the user leaves the review. */
 async function decide(session: Session, item: Item): Promise<boolean> {
-  session.print(`\n${item.view}`);
-  const choices = { skip: 'Skip', approve: 'Approve', reword: 'Reword, then approve', reject: 'Reject' };
-  const choice = await choose(`Make it a rule for ${item.scope}? (Ctrl-C leaves)`, choices);
-  if (choice === 'reject') await item.reject();
-  if (choice !== 'approve' && choice !== 'reword') return !!choice;
-  const reworded = choice === 'reword' ? await type('The rule', oneLine(item.rule, 2000)) : undefined;
-  if (choice === 'reword' && !reworded) return false;
+  const choice = await choose(`Make it a rule for ${item.scope}?`, CHOICES);
+  if (!choice || choice === 'skip') return !!choice;
+  const rule = choice === 'reword' ? await type('The rule', oneLine(item.rule, item.rule.length + 1)) : item.rule;
+  if (rule === undefined) return false;
   try {
-    session.print(`It is now directive ${(await item.approve(reworded)).id}.`);
+    if (choice === 'reject') await item.reject();
+    else session.print(`It is now directive ${(await item.approve(rule)).id}.`);
+    return true;
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     session.say(error.message);
+    return decide(session, item);
   }
-  return true;
 }

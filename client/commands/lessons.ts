@@ -1,6 +1,12 @@
 // findings, patterns, directives and import.
 import { resolve } from 'node:path';
-import { DIRECTIVES_CAP, type Directive, effectOf, readDirectives } from '../../activities/record/directives.ts';
+import {
+  DIRECTIVES_CAP,
+  type Directive,
+  effectOf,
+  largestTotal,
+  readDirectives,
+} from '../../activities/record/directives.ts';
 import { writeDirectives } from '../../activities/record/documents/directives.ts';
 import { readFindings, readPatterns, topicName } from '../../activities/record/findings.ts';
 import { bullets, count, lines, paragraphs } from '../../activities/text/prose.ts';
@@ -22,7 +28,7 @@ export async function findings(session: Session, { all }: { all?: boolean }): Pr
   const { db } = await session.bishop();
   const found = await readFindings(db, all ? {} : { states: ['proposed'] });
   if (session.interactive && !all && found.length) return (await import('./daily-review.ts')).dailyReview(session, db);
-  const how = found.length
+  const how = found.some(({ state }) => state === 'proposed')
     ? 'Decide with: bishop findings approve N, or bishop findings reject N'
     : 'No findings are waiting.';
   session.result(found, () => paragraphs(...found.map(findingView), how));
@@ -42,8 +48,8 @@ export async function rejectFinding(session: Session, id: number): Promise<void>
 export async function patterns(session: Session): Promise<void> {
   const found = await readPatterns((await session.bishop()).db);
   const how = found.length
-    ? 'Make one a directive for every repository with: bishop patterns approve TOPIC'
-    : 'No topic has been found in two repositories.';
+    ? 'Make one a rule for every repository with: bishop patterns approve TOPIC'
+    : 'No patterns are waiting. A pattern is a topic found in two repositories.';
   session.result(found, () => paragraphs(...found.map(patternView), how));
 }
 
@@ -64,9 +70,10 @@ export async function directives(session: Session, { all }: { all?: boolean }): 
   const measured = await Promise.all(
     listed.map(async (directive) => ({ ...directive, effect: await effectOf(db, directive) })),
   );
+  const used = largestTotal(listed.filter(({ retiredAt }) => !retiredAt));
   const footer = listed.length
-    ? ink.dim(`The directives that bind one repository may total ${DIRECTIVES_CAP} characters.`)
-    : 'No directives yet.';
+    ? ink.dim(`The most that binds one repository: ${used} of ${DIRECTIVES_CAP} characters.`)
+    : 'No directives are in force. Add one with: bishop directives add "rule"';
   session.result(measured, () =>
     paragraphs(...measured.map((directive) => directiveView(directive, directive.effect)), footer),
   );
@@ -97,11 +104,16 @@ export async function importFolder(
   const { importLessons } = await import('../import/import.ts');
   const repo = options.repo && (await repositoryAt(options.repo));
   const imported = await importLessons((await session.bishop()).db, folder, { repo, global: options.global });
-  const { directives, findings, alreadyThere, skipped } = imported;
+  const { directives, findings, alreadyThere, skipped, repository } = imported;
+  const bound = options.global ? 'every repository' : repository;
   session.result(imported, () =>
-    lines(
-      `Imported ${count(directives, 'directive')} and ${count(findings, 'finding')}.${alreadyThere ? ` Already there: ${alreadyThere}.` : ''}`,
-      skipped.length && `Skipped:\n${passage(bullets(skipped), 2)}`,
+    passage(
+      lines(
+        `Imported ${count(directives, 'directive')} and ${count(findings, 'finding')}.${alreadyThere ? ` Already there: ${alreadyThere}.` : ''}`,
+        directives && bound && `The directives bind ${bound}.`,
+        findings && 'A finding binds nobody until you approve it here: bishop findings --all',
+        skipped.length && `Skipped:\n${bullets(skipped)}`,
+      ),
     ),
   );
 }

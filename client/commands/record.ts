@@ -1,5 +1,6 @@
 // log, report, search and stats.
 import { InputError } from '../../activities/errors.ts';
+import { writeFolder } from '../../activities/record/documents/folder.ts';
 import { report as reportOf } from '../../activities/record/documents/report.ts';
 import { readDossier } from '../../activities/record/dossier.ts';
 import { readEvents } from '../../activities/record/events.ts';
@@ -35,6 +36,8 @@ export async function report(session: Session, given: string | undefined): Promi
   const id = await session.mission(given, 'any');
   const dossier = await readDossier(db, id);
   const markdown = reportOf(dossier, await readCalls(db, id));
+  // The report points to the folder, which this machine may not have if another ran the mission.
+  await db.transaction().execute((tx) => writeFolder(tx, id));
   session.result({ ...dossier.status, markdown }, () => markdown);
 }
 
@@ -43,10 +46,10 @@ export async function search(session: Session, words: string[]): Promise<void> {
   const views = hits.map(({ mission, kind, finding, title, excerpt }) =>
     lines(
       fitted(`${ink.bold(mission ?? 'imported')}  ${ink.dim(finding ? `${kind} ${finding}` : kind)}  ${title}`),
-      excerpt !== title && passage(oneLine(excerpt, 240), 2),
+      excerpt !== title && passage(oneLine(excerpt, 150), 2),
     ),
   );
-  session.result(hits, () => views.join('\n') || 'Nothing matches.');
+  session.result(hits, () => views.join('\n\n') || 'Nothing matches.');
 }
 
 export async function stats(session: Session): Promise<void> {

@@ -1,40 +1,37 @@
 // Brings lessons in from the original harness, or from another Bishop's record. Doing it twice adds nothing.
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { InputError } from '../../activities/errors.ts';
-import { openSqlite } from '../../activities/record/database.ts';
-import {
-  activeDirectives,
-  addDirective,
-  isSameRule,
-  type Rule,
-  readDirectives,
-} from '../../activities/record/directives.ts';
+import { openOtherRecord } from '../../activities/record/database.ts';
+import { addDirective, isSameRule, type Rule, readDirectives } from '../../activities/record/directives.ts';
 import {
   type FindingState,
   fileFinding,
   findRepeat,
   type Proposal,
   readFindings,
+  setFindingState,
 } from '../../activities/record/findings.ts';
 import type { Db } from '../../activities/record/tables.ts';
+import { count } from '../../activities/text/prose.ts';
 import { nameOf } from '../../activities/workspace/source.ts';
 import { changingDirectives } from '../review.ts';
 import { readOriginal } from './original.ts';
 
 export interface Haul {
-  directives: (Rule & { label: string })[];
-  findings: (Proposal & { state: FindingState; repository: string; at?: number })[];
+  directives: (Rule & { label: string; id?: number })[];
+  findings: (Proposal & { state: FindingState; repository: string; at?: number; directive?: number | null })[];
   /** Each entry that was left out, and why. */
   skipped: string[];
+  /** The repository that it is all for, unless each entry names its own. */
+  repository?: string;
 }
 
-export interface Imported {
+export interface Imported extends Pick<Haul, 'skipped' | 'repository'> {
   directives: number;
   findings: number;
   /** Entries that an earlier import had brought in. */
   alreadyThere: number;
-  skipped: string[];
 }
 
 /** The original's directives bind `repo`, which is the folder's own repository unless named, or else all of them. */
@@ -43,17 +40,12 @@ export async function importLessons(
   folder: string,
   { repo, global = false }: { repo?: string; global?: boolean } = {},
 ): Promise<Imported> {
-  const path = resolve(folder);
-  const haul = existsSync(join(path, 'record.db'))
-    ? await readRecord(join(path, 'record.db'))
-    : readOriginal(path, repo ?? (await nameOf(path)), global);
-  if (!haul)
-    throw new InputError(`${path} has neither the original harness's .claude/memory nor a record.db of Bishop's.`);
-
+  const haul = await readFolder(resolve(folder), repo, global);
   return changingDirectives(db, async (tx) => {
-    const imported: Imported = { directives: 0, findings: 0, alreadyThere: 0, skipped: haul.skipped };
+    const { skipped, repository } = haul;
+    const imported: Imported = { directives: 0, findings: 0, alreadyThere: 0, skipped, repository };
     // Retired ones count, so that a second import does not bring back what the user has since retired.
-    const known: Rule[] = await readDirectives(tx);
+    const known = await readDirectives(tx);
     for (const directive of haul.directives) {
       if (known.some((other) => isSameRule(other, directive))) {
         imported.alreadyThere += 1;
@@ -68,24 +60,42 @@ export async function importLessons(
       }
     }
     for (const finding of haul.findings) {
-      const isRepeat = await findRepeat(tx, finding.repository, finding);
-      if (!isRepeat) await fileFinding(tx, finding.repository, finding, { mission: null, step: null }, finding);
-      imported[isRepeat ? 'alreadyThere' : 'findings'] += 1;
+      if (await findRepeat(tx, finding.repository, finding)) {
+        imported.alreadyThere += 1;
+        continue;
+      }
+      const id = await fileFinding(tx, finding.repository, finding, { mission: null, step: null }, finding);
+      const made = finding.directive && haul.directives.find((theirs) => theirs.id === finding.directive);
+      if (made) await setFindingState(tx, [id], 'approved', known.find((ours) => isSameRule(ours, made))?.id);
+      imported.findings += 1;
     }
     return imported;
   });
 }
 
+async function readFolder(path: string, repo: string | undefined, global: boolean): Promise<Haul> {
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new InputError(`There is no folder ${path}.`);
+  const original = readOriginal(path, repo ?? (await nameOf(realpathSync(path))), global);
+  if (original) return original;
+  if (!existsSync(join(path, 'record.db')))
+    throw new InputError(`${path} has neither the original harness's .claude/memory nor a record.db of Bishop's.`);
+  if (repo || global)
+    throw new InputError("A record's lessons keep their own repositories. Leave out --repo and --global.");
+  return readRecord(join(path, 'record.db'));
+}
+
 async function readRecord(path: string): Promise<Haul> {
-  const other = await openSqlite(path);
+  const other = await openOtherRecord(path);
   try {
+    const directives = (await readDirectives(other)).map((rule) => ({ ...rule, label: `Directive ${rule.id}` }));
+    const missions = (await other.selectFrom('missions').select('id').execute()).length;
     return {
-      directives: (await activeDirectives(other)).map((directive) => ({
-        ...directive,
-        label: `Directive ${directive.id}`,
-      })),
+      directives: directives.filter(({ retiredAt }) => !retiredAt),
       findings: await readFindings(other),
-      skipped: [],
+      skipped: [
+        ...directives.filter(({ retiredAt }) => retiredAt).map(({ label }) => `${label}: it is retired`),
+        ...(missions ? [`${count(missions, 'mission')}: only lessons are imported`] : []),
+      ],
     };
   } finally {
     await other.destroy();

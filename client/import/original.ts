@@ -37,20 +37,24 @@ const roleIn = (target: string): Role | null =>
 /** Nothing if the folder is no project of the original harness, nor its `.claude` or `memory` folder. */
 export function readOriginal(folder: string, repository: string, global: boolean): Haul | undefined {
   const memory = locate(folder, ['.claude', 'memory']) ?? locate(folder, ['memory']) ?? folder;
-  const haul: Haul = { directives: [], findings: [], skipped: [] };
+  const haul: Haul = { directives: [], findings: [], skipped: [], repository };
   const missing: string[] = [];
   const read = (name: string, fields: string[], take: (entry: MarkdownEntry) => string | undefined): void => {
     const path = locate(memory, name.split('/'));
-    if (!path) missing.push(`${name}: there is no such file`);
-    for (const entry of path ? entriesIn(decodeExactly(readFileSync(path), path), fields) : []) {
-      const why = take(entry);
+    if (!path) return void missing.push(`${name}: there is no such file`);
+    const { entries, strays } = entriesIn(decodeExactly(readFileSync(path), path), fields);
+    if (!entries.length) haul.skipped.push(`${name}: it has no entries under ### headings`);
+    for (const { heading } of strays) haul.skipped.push(`${heading}: it has fields that are under no ### heading`);
+    for (const entry of entries) {
+      const why = entry.repeated ? `it has "${entry.repeated}" twice, so a ### heading may be missing` : take(entry);
       if (why) haul.skipped.push(`${entry.heading}: ${why}`);
     }
   };
 
   read('reference/DIRECTIVES.md', ['applies when', 'status', 'rule', 'rationale', 'reviewer check'], (entry) => {
     const { heading, section, fields } = entry;
-    if (section !== 'directives' || !/^DIR-\d+/i.test(heading)) return 'it is not a DIR entry under "Directives"';
+    if (!/^\W*(active )?directives\W*$/.test(section) || !/^DIR\p{Pd}\d+/iu.test(heading))
+      return 'it is not a DIR entry under "Directives"';
     if (statusOf(entry, 'unstated') !== 'active') return `its status is ${statusOf(entry, 'unstated')}`;
     const [rule, when, check] = ['rule', 'applies when', 'reviewer check'].map((name) => fields.get(name));
     if (!rule) return 'it has no Rule';
@@ -69,15 +73,16 @@ export function readOriginal(folder: string, repository: string, global: boolean
     'findings/FINDINGS.md',
     ['suggestion', 'rationale', 'mission', 'status', 'approver', 'date approved'],
     (entry) => {
-      const [, date = '', target = ''] = /^\[?(\d{4}-\d\d-\d\d)\]?\s*[—–-]*\s*(.*)/s.exec(entry.heading) ?? [];
+      const [date = ''] = /\d{4}-\d\d-\d\d/.exec(entry.heading) ?? [];
       const [rule, state] = [entry.fields.get('suggestion'), STATES.get(statusOf(entry, 'proposed'))];
       if (!rule) return 'it has no Suggestion';
       if (!state) return `its status, ${entry.fields.get('status')}, is not known`;
-      const observation = entry.fields.get('rationale') ?? `Filed on ${entry.heading}.`;
+      const observation = lines(entry.fields.get('rationale'), `Filed as: ${entry.heading}`);
       const at = Date.parse(date) || undefined;
       haul.findings.push({
-        role: roleIn(target),
-        topic: target || entry.heading,
+        role: roleIn(entry.heading),
+        // The target names who or what to change, which would make unrelated findings look like a pattern.
+        topic: rule.split(/\s+/, 4).join(' '),
         observation,
         rule,
         state,

@@ -1,20 +1,30 @@
 // One call's journal, whole, as text.
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Call, Entry } from '../../activities/record/journal.ts';
-import { dollars, lines, paragraphs, plain } from '../../activities/text/prose.ts';
+import { dollars, lines, oneLine, paragraphs, plain } from '../../activities/text/prose.ts';
 import { NAMES } from '../../workflows/crew.ts';
 import { ink } from './style.ts';
 
-const part = (heading: string, text: string): string =>
-  lines(ink.bold(`── ${plain(heading)}`), plain(text).replace(/^(?=.)/gm, '  '));
+const indented = (text: string): string => plain(text).replace(/^(?=.)/gm, '  ');
+
+const part = (heading: string, text: string): string => lines(ink.bold(`── ${oneLine(heading)}`), indented(text));
+
+/** A value of several lines, such as a file's content, is shown as it would be read. */
+function inputText(input: unknown): string {
+  const fields = Object.entries(input && typeof input === 'object' ? input : { input }).map(([name, value]) => {
+    const text = typeof value === 'string' ? value : JSON.stringify(value, null, 2);
+    return text.includes('\n') ? `${name}:\n${indented(text)}` : `${name}: ${text}`;
+  });
+  return indented(lines(...fields));
+}
 
 function blockText(block: Anthropic.ContentBlockParam): string {
-  if (block.type === 'tool_use') return `${block.name} ${JSON.stringify(block.input, null, 2)}`;
+  if (block.type === 'tool_use') return lines(`→ ${block.name}`, inputText(block.input));
   if (block.type === 'thinking') return block.thinking && `(thinking) ${block.thinking}`;
   return block.type === 'text' ? block.text : '';
 }
 
-function entryText(entry: Entry, name: string): string {
+function entryText(entry: Entry, name: string, tools: Map<string, string>): string {
   switch (entry.kind) {
     case 'opened':
       return paragraphs(
@@ -25,7 +35,7 @@ function entryText(entry: Entry, name: string): string {
     case 'reply':
       return part(`${name} (${entry.stop}, ${dollars(entry.spend.usd)})`, lines(...entry.content.map(blockText)));
     case 'result':
-      return part(entry.error ? 'Error' : 'Result', entry.text);
+      return part(`${entry.error ? 'Error from' : 'Result of'} ${tools.get(entry.id)}`, entry.text);
     case 'failure':
       return part('The request failed', entry.text);
     case 'resumed':
@@ -37,6 +47,14 @@ function entryText(entry: Entry, name: string): string {
 
 export function conversationView(call: Call, entries: Entry[]): string {
   const directives: number[] = JSON.parse(call.directives);
-  const heading = `Call ${call.number}: ${NAMES[call.role]} (${call.role}), ${call.model}, ${dollars(call.cost_usd)}. Directives: ${directives.join(', ') || 'none'}.`;
-  return paragraphs(ink.bold(plain(heading)), ...entries.map((entry) => entryText(entry, NAMES[call.role])));
+  const place = call.step ? `, step ${call.step}${call.round ? `, round ${call.round}` : ''}` : '';
+  const blocks = entries.flatMap((entry) => (entry.kind === 'reply' ? entry.content : []));
+  const tools = new Map(blocks.flatMap((block) => (block.type === 'tool_use' ? [[block.id, block.name]] : [])));
+  return paragraphs(
+    lines(
+      ink.bold(`Call ${call.number}: ${NAMES[call.role]} (${call.role})${place}`),
+      `${oneLine(call.model)}, ${dollars(call.cost_usd)}. Directives: ${directives.join(', ') || 'none'}.`,
+    ),
+    ...entries.map((entry) => entryText(entry, NAMES[call.role], tools)),
+  );
 }

@@ -8,6 +8,10 @@ import { ink, passage } from './style.ts';
 
 const facts = (...parts: (string | false | null)[]): string => ink.dim(passage(parts.filter(Boolean).join(' · '), 2));
 
+const titled = (name: string, topic: string | null): string => `${ink.bold(name)}${topic ? `  ${topic}` : ''}`;
+
+const ruleView = (rule: string): string => ink.cyan(passage(`Rule: ${rule}`, 2));
+
 export function findingView({
   id,
   topic,
@@ -19,28 +23,33 @@ export function findingView({
   repository,
   mission,
   step,
+  directive,
 }: Finding): string {
   return lines(
-    `${ink.bold(`Finding ${id}`)}  ${topic}${state === 'proposed' ? '' : ` (${state})`}`,
+    titled(`Finding ${id}`, topic),
     facts(
+      state !== 'proposed' && `${state}${directive ? ` as directive ${directive}` : ''}`,
       role && NAMES[role],
       times > 1 && `seen ${times} times`,
       mission ? `${mission}${step ? `, step ${step}` : ''}` : 'imported',
       repository,
     ),
     passage(observation, 2),
-    ink.cyan(passage(`Rule: ${rule}`, 2)),
+    ruleView(rule),
   );
 }
 
 export function patternView(pattern: Pattern): string {
   return lines(
-    `${ink.bold('Pattern')}  ${pattern.topic}, in ${pattern.repositories} repositories`,
+    titled('Pattern', pattern.topic),
+    facts(`in ${pattern.repositories} repositories`),
     ...pattern.findings
       .slice(0, 5)
-      .map(({ id, repository, observation }) => passage(`- Finding ${id}, ${repository}: ${oneLine(observation)}`, 2)),
+      .map(({ id, repository, observation }) =>
+        passage(`- Finding ${id}, ${oneLine(repository)}: ${oneLine(observation)}`, 2),
+      ),
     pattern.findings.length > 5 && `  …and ${pattern.findings.length - 5} more`,
-    ink.cyan(passage(`Rule: ${ruleOf(pattern)}`, 2)),
+    ruleView(ruleOf(pattern)),
   );
 }
 
@@ -52,8 +61,8 @@ export function directiveView(
   effect?: { before: Rate; after: Rate } | null,
 ): string {
   return lines(
-    `${ink.bold(`Directive ${id}`)}${topic ? `  ${topic}` : ''}${retiredAt ? ' (retired)' : ''}`,
-    facts(role ? `${NAMES[role]} only` : 'every role', repository ?? 'every repository'),
+    titled(`Directive ${id}`, topic),
+    facts(!!retiredAt && 'retired', role ? `${NAMES[role]} only` : 'every role', repository ?? 'every repository'),
     passage(rule, 2),
     effect &&
       lines(

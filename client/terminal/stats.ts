@@ -1,9 +1,10 @@
 import type { Figures, Stats } from '../../activities/record/stats.ts';
 import { count, dollars, lines, oneLine, paragraphs } from '../../activities/text/prose.ts';
+import { NAMES, ROLES } from '../../workflows/crew.ts';
 import { fitted } from './mission.ts';
 import { ink, width } from './style.ts';
 
-const LABEL = 20;
+const LABEL = 24;
 const WEEKS = 12;
 
 const percent = (rate: number | null): string => (rate === null ? '–' : `${Math.round(rate * 100)}%`);
@@ -15,7 +16,7 @@ function bar(share: number | null, length: number): string {
 
 const row = (label: string, value: string, share?: number | null): string =>
   fitted(
-    `  ${oneLine(label, LABEL).padEnd(LABEL)} ${value.padStart(9)}  ${share === undefined ? '' : bar(share, Math.max(5, Math.min(30, width() - 36)))}`.trimEnd(),
+    `  ${oneLine(label, LABEL).padEnd(LABEL)} ${value.padStart(9)}  ${share === undefined ? '' : bar(share, Math.max(5, Math.min(30, width() - LABEL - 14)))}`.trimEnd(),
   );
 
 const costs = (heading: string, by: Record<string, number>, total: number): string =>
@@ -24,6 +25,11 @@ const costs = (heading: string, by: Record<string, number>, total: number): stri
     ...Object.entries(by)
       .sort(([, a], [, b]) => b - a)
       .map(([name, usd]) => row(name, dollars(usd), total && usd / total)),
+  );
+
+const byCharacter = ({ costByRole }: Figures): Record<string, number> =>
+  Object.fromEntries(
+    ROLES.flatMap((role) => (role in costByRole ? [[`${NAMES[role]} (${role})`, costByRole[role] ?? 0]] : [])),
   );
 
 function weekRow(label: string, figures: Figures, mostUsd: number): string {
@@ -43,6 +49,7 @@ function weekRow(label: string, figures: Figures, mostUsd: number): string {
 
 export function statsView(stats: Stats): string {
   if (!stats.missions) return 'No missions yet.';
+  if (!stats.weeks.length) return `${count(stats.missions, 'mission')}, and nothing to measure yet.`;
   const weeks = stats.weeks.slice(-WEEKS);
   const mostUsd = Math.max(...weeks.map(({ costUsd }) => costUsd));
   const header = ['steps', '1st try', 'rounds', 'escal.', 'blocks', 'cache'].map((name) => name.padStart(8)).join('');
@@ -57,11 +64,12 @@ export function statsView(stats: Stats): string {
       row('Rounds a step', stats.roundsPerStep?.toFixed(2) ?? '–'),
       row('Blocks', `${stats.blocks}`),
     ),
-    costs('Cost by role', stats.costByRole, stats.costUsd),
+    costs('Cost by role', byCharacter(stats), stats.costUsd),
     costs('Cost by model', stats.costByModel, stats.costUsd),
     lines(
       fitted(ink.bold(`By week     ${header}${'cost'.padStart(10)}`)),
       ...weeks.map((week) => weekRow(week.week, week, mostUsd)),
+      stats.weeks.length > WEEKS && ink.dim('  Earlier weeks: bishop stats --json'),
     ),
   );
 }

@@ -8,15 +8,20 @@ import { writeDocument } from './folder.ts';
 
 export async function writeDirectives(db: Db): Promise<void> {
   const directives = await activeDirectives(db);
-  const line = ({ id, role, rule }: Directive): string =>
-    `**${id}**${role ? ` (${NAMES[role]} only)` : ''}: ${prose(rule)}`;
+  const entry = ({ id, role, rule, topic }: Directive): string => {
+    const facts = [`**Directive ${id}**`, topic && code(topic), role && `${NAMES[role]} (${role}) only`];
+    return `${facts.filter(Boolean).join(' · ')}  \n${prose(rule)}`;
+  };
   const scopes = [...new Set(directives.map(({ repository }) => repository ?? ''))].sort();
   const sections = scopes.map((scope) =>
     paragraphs(
       `## ${scope ? code(scope) : 'Every repository'}`,
-      bullets(directives.filter(({ repository }) => (repository ?? '') === scope).map(line)),
+      bullets(directives.filter(({ repository }) => (repository ?? '') === scope).map(entry)),
     ),
   );
   const about = 'The rules in force. This page is a view of the record: change them with `bishop directives`.';
-  writeDocument(inHome('directives.md'), paragraphs('# Directives', about, ...sections));
+  writeDocument(
+    inHome('directives.md'),
+    paragraphs('# Directives', about, !sections.length && 'There are none yet.', ...sections),
+  );
 }

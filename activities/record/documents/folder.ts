@@ -4,12 +4,13 @@ import writeFileAtomic from 'write-file-atomic';
 import { hasEnded } from '../../../workflows/contract.ts';
 import { NAMES } from '../../../workflows/crew.ts';
 import { inHome, privateFolder } from '../../settings/home.ts';
-import { code, inline, prose, section } from '../../text/markdown.ts';
+import { code, codeBlock, inline, prose, section } from '../../text/markdown.ts';
 import { bullets, count, dollars, lines, paragraphs } from '../../text/prose.ts';
+import { isShared } from '../database.ts';
 import { type Dossier, readDossier } from '../dossier.ts';
 import { type HumanWord, type MissionEvent, readEvents } from '../events.ts';
-import { type Finding, readFindings } from '../findings.ts';
-import type { Db } from '../tables.ts';
+import { readSightings } from '../findings.ts';
+import type { Db, Tables } from '../tables.ts';
 import { cautions, commits, corrections, listed, outcome, standing } from './sections.ts';
 
 export const folderOf = (mission: string): string => inHome('missions', mission);
@@ -19,30 +20,35 @@ export function writeDocument(path: string, markdown: string): void {
   writeFileAtomic.sync(path, `${markdown}\n`, { mode: 0o600, fsync: false });
 }
 
+/** In a transaction it holds the mission still, so that an older view cannot be written over a newer one. */
 export async function writeFolder(db: Db, mission: string): Promise<void> {
+  if (isShared(db)) await db.selectFrom('missions').select('id').where('id', '=', mission).forUpdate().execute();
   const dossier = await readDossier(db, mission);
   const documents: Record<string, string> = {
     'context.md': context(dossier),
     'progress.md': progress(dossier),
     'flight-recorder.md': flightRecorder(mission, await readEvents(db, mission)),
-    'debrief.md': debrief(dossier, await readFindings(db, { mission })),
+    'debrief.md': debrief(dossier, await readSightings(db, mission)),
   };
   const folder = privateFolder(folderOf(mission));
   for (const [name, markdown] of Object.entries(documents)) writeDocument(join(folder, name), markdown);
 }
 
 function context({ status, request, plan, words, notes }: Dossier): string {
-  const quote = ({ question, text = '' }: HumanWord): string =>
+  const quote = ({ question, step, text, accept }: HumanWord): string =>
     paragraphs(
-      question ? `**Asked:** ${inline(question.text, 400)}` : '**Steered:**',
-      prose(text).replace(/^/gm, '> '),
+      `**${question ? 'Answer' : 'New direction'}**${step ? `, in step ${step}` : ''}${question ? `, to: ${inline(question.text, 400)}` : ':'}`,
+      `> ${prose(lines(accept && question?.acceptable && 'Accepted as it stands.', text)).replaceAll('\n', '\n> ')}`,
     );
   return paragraphs(
     `# Context of ${status.id}`,
     section('Goal', prose(request.goal), `Repository: ${code(status.repo)}`),
     section('Approach', plan?.approach && prose(plan.approach)),
     listed('Acceptance criteria', plan?.criteria ?? []),
-    section('What the human said', ...words.filter(({ text }) => text).map(quote)),
+    section(
+      'What the human said',
+      ...words.filter(({ text, accept, question }) => text || (accept && question?.acceptable)).map(quote),
+    ),
     section(`${NAMES.writer}'s notes`, notes && prose(notes)),
   );
 }
@@ -73,8 +79,15 @@ export function captionOf({ kind, role, step, round, call, costUsd }: MissionEve
   return [who, place, call && `call ${call}`, costUsd && dollars(costUsd)].filter(Boolean).join(' · ');
 }
 
+function eventText({ kind, text }: MissionEvent): string {
+  const [headline = '', ...details] = text.split('\n');
+  if (kind === 'tested' && details.length) return lines(inline(headline), codeBlock(details.join('\n')));
+  // Without two spaces at its end, a line would run into the next.
+  return prose(text).replace(/(?<=\S)\n(?=\S)/g, '  \n');
+}
+
 function flightRecorder(mission: string, events: MissionEvent[]): string {
-  const entries = events.map((event) => `**${timeOf(event.at)}** · ${captionOf(event)}  \n${prose(event.text)}`);
+  const entries = events.map((event) => `**${timeOf(event.at)}** · ${captionOf(event)}  \n${eventText(event)}`);
   return paragraphs(
     `# Flight recorder of ${mission}`,
     'Times are in UTC.',
@@ -82,7 +95,7 @@ function flightRecorder(mission: string, events: MissionEvent[]): string {
   );
 }
 
-function debrief(dossier: Dossier, findings: Finding[]): string {
+function debrief(dossier: Dossier, findings: Tables['sightings'][]): string {
   const { id, state } = dossier.status;
   return paragraphs(
     `# Debrief of ${id}`,
@@ -93,7 +106,7 @@ function debrief(dossier: Dossier, findings: Finding[]): string {
     corrections(dossier),
     listed(
       'Wrong assumptions and other findings',
-      findings.map(({ id, observation }) => `Finding ${id}: ${observation}`),
+      findings.map(({ finding, step, account }) => `Finding ${finding}${step ? `, in step ${step}` : ''}: ${account}`),
     ),
     cautions(dossier),
   );

@@ -6,17 +6,22 @@ import { acceptedSteps, type Dossier } from '../dossier.ts';
 import type { Call } from '../journal.ts';
 import { cautions, commits, outcome, TESTS } from './sections.ts';
 
+/** The characters that one section may take. A pull request's body holds 65,536 in all. */
+const ROOM = 6000;
+
 /** The morning review, fit to be a pull request's body. */
 export function report(dossier: Dossier, calls: Call[]): string {
   const { status, request, debrief } = dossier;
+  const [first = '', ...rest] = request.goal.split('\n');
+  const goal = first.replace(/^#+ /, '').trim() === status.title && !rest.join('').trim() ? '' : request.goal;
   return paragraphs(
     `# ${inline(status.title)}`,
-    request.goal !== status.title && section('Goal', prose(clip(request.goal, 4000))),
-    outcome(dossier),
-    debrief && section('Summary', prose(debrief)),
-    commits(dossier, 'Commits'),
+    outcome(dossier, 300),
+    section('Goal', prose(clip(goal, ROOM / 2))),
+    debrief && section('Summary', prose(clip(debrief, ROOM))),
+    commits(dossier, 'Commits', 2 * ROOM),
     testEvidence(dossier),
-    cautions(dossier),
+    cautions(dossier, ROOM),
     costs(calls),
     acceptedSteps(dossier).length && section('How to merge', codeBlock(mergeCommands(dossier.status).join('\n'), 'sh')),
   );

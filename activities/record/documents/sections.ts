@@ -2,7 +2,7 @@
 import { branchOf } from '../../../workflows/contract.ts';
 import { NAMES } from '../../../workflows/crew.ts';
 import { code, inline, prose, section, table } from '../../text/markdown.ts';
-import { bullets, count, dollars, duration, paragraphs } from '../../text/prose.ts';
+import { bullets, clip, count, dollars, duration, paragraphs } from '../../text/prose.ts';
 import {
   acceptedSteps,
   assumptionsOf,
@@ -15,8 +15,26 @@ import {
 import type { MissionStatus } from '../missions.ts';
 import { criticalIn } from '../rounds.ts';
 
-export const listed = (heading: string, items: string[]): string =>
-  section(heading, bullets(items.map((item) => inline(item))));
+/** As many items as fit in `room` characters, and then how many are left out. */
+function within(room: number, items: string[]): string[] {
+  let used = 0;
+  const shown = items.filter((item) => {
+    used += item.length;
+    return used <= room;
+  });
+  return shown.length < items.length ? [...shown, `…and ${items.length - shown.length} more, in debrief.md`] : items;
+}
+
+export const listed = (heading: string, items: string[], room: number = Number.POSITIVE_INFINITY): string =>
+  section(
+    heading,
+    bullets(
+      within(
+        room,
+        items.map((item) => inline(item)),
+      ),
+    ),
+  );
 
 /** "step 3 of 10, in progress", or how the mission ended. */
 export function standing({ state, steps }: MissionStatus): string {
@@ -35,46 +53,45 @@ export const TESTS: Record<MissionStatus['tests'], string> = {
   none: 'No tests were run.',
 };
 
-export function outcome(dossier: Dossier): string {
+export function outcome(dossier: Dossier, limit: number = 2000): string {
   const { status } = dossier;
   const took = duration((status.endedAt ?? Date.now()) - status.createdAt);
   const criteria = criteriaOf(dossier).map(({ criterion, check }) => [
-    inline(criterion),
+    inline(criterion, limit),
     check ? (check.met ? 'met' : '**not met**') : 'unchecked',
-    inline(check?.evidence ?? ''),
+    inline(check?.evidence ?? '', limit),
   ]);
   return section(
     'Outcome',
-    `Mission ${code(status.id)}: **${standing(status)}**. ${TESTS[status.tests]} It took ${took} and cost ${dollars(status.costUsd)}.`,
-    status.cause && prose(status.cause),
-    status.question && paragraphs('It is waiting for an answer:', prose(status.question.text)),
+    `Mission ${code(status.id)}: **${standing(status)}**. ${TESTS[status.tests]} It ${status.endedAt ? 'took' : 'has taken'} ${took} and cost ${dollars(status.costUsd)}.`,
+    status.cause && prose(clip(status.cause, 10 * limit)),
+    status.question && paragraphs('It is waiting for an answer:', prose(clip(status.question.text, 10 * limit))),
     status.endedAt && status.workspace && `Work that is not on the branch is kept in ${code(status.workspace)}.`,
     table(['Criterion', 'Result', 'Evidence'], criteria),
   );
 }
 
-export function commits(dossier: Dossier, heading: string): string {
-  const steps = acceptedSteps(dossier).map(({ title, commit, round }) => {
+export function commits(dossier: Dossier, heading: string, room: number = Number.POSITIVE_INFINITY): string {
+  const accepted = acceptedSteps(dossier);
+  const share = Math.max(80, Math.min(2000, Math.floor(room / accepted.length) - 200));
+  const steps = accepted.map(({ title, commit, round }) => {
     const by = `${NAMES[round.coder]}, ${count(round.round, 'round')}`;
-    return `${code(commit.slice(0, 10))} **${inline(title)}** (${by}). ${inline(round.summary)}`;
+    return `${code(commit.slice(0, 10))} **${inline(title)}** (${by}). ${inline(round.summary, share)}`;
   });
-  return section(heading, steps.length && `On ${code(branchOf(dossier.status.id))}:`, bullets(steps));
+  return section(heading, steps.length && `On ${code(branchOf(dossier.status.id))}:`, bullets(within(room, steps)));
 }
 
 /** What deserves a second look before a merge. */
-export const cautions = (dossier: Dossier): string =>
-  paragraphs(
-    listed('Changed tests', testChangesOf(dossier)),
-    listed('Assumptions', assumptionsOf(dossier.rounds)),
-    listed(
-      'Waived issues',
-      waiversOf(dossier).map(({ id, summary, by }) => `${id}, waived by ${by}: ${summary}`),
-    ),
-    listed(
-      'Open warnings',
-      warningsOf(dossier).map(({ id, summary }) => `${id}: ${summary}`),
-    ),
+export const cautions = (dossier: Dossier, room?: number): string => {
+  const waivers = waiversOf(dossier).map(({ id, summary, by }) => `${id}, waived by ${by}: ${summary}`);
+  const warnings = warningsOf(dossier).map(({ id, summary }) => `${id}: ${summary}`);
+  return paragraphs(
+    listed('Changed tests', testChangesOf(dossier), room),
+    listed('Assumptions', assumptionsOf(dossier.rounds), room),
+    listed('Waived issues', waivers, room),
+    listed('Open warnings', warnings, room),
   );
+};
 
 /** Each critical issue, with the round in which it went away. */
 export function corrections({ rounds }: Dossier): string {
