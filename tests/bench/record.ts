@@ -1,0 +1,149 @@
+// Times whole commands on a record of 10,000 missions: node --import tsx tests/bench/record.ts
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
+import { openSqlite } from '../../activities/record/database.ts';
+import { addDirective } from '../../activities/record/directives.ts';
+import { fileFinding } from '../../activities/record/findings.ts';
+import { weekOf } from '../../activities/record/journal.ts';
+import { index } from '../../activities/record/search.ts';
+import { COMMAND, PROJECT, scratchFolder } from '../support/site.ts';
+
+const LIMIT_MS = 500;
+const YEAR_MS = 365 * 24 * 3_600_000;
+const MODELS = {
+  orchestrator: 'claude-fable-5-2',
+  junior: 'claude-sonnet-5-6',
+  reviewer: 'claude-opus-5-6',
+  senior: 'claude-opus-5-6',
+  writer: 'claude-haiku-5-5',
+};
+const COMMON = 'the test to a and of in is file add error should function return value user parse config'.split(' ');
+const RARE = 'zeppelin';
+
+/** Seeded, so that every run fills the same record. Words follow Zipf's law, as those of real text do. */
+function dice() {
+  let state = 1;
+  const next = () => {
+    state = (state * 48_271) % 2_147_483_647;
+    return state / 2_147_483_647;
+  };
+  const word = () => {
+    const rank = Math.floor(20_000 ** next()) - 1;
+    return COMMON[rank] ?? `${rank * 7919}`.replace(/\d/g, (digit) => 'ketarminos'[digit]);
+  };
+  return { next, words: (n) => Array.from({ length: n }, word).join(' ') };
+}
+
+/** Every row that a mission of 2 to 6 steps leaves, but for its conversations, which none of these commands reads. */
+async function addMission(tx, number, at, { next, words }) {
+  const mission = `mission-${number}`;
+  const repository = `git.example.invalid/team/project-${number % 20}`;
+  const [title, goal, plan, debrief] = [8, 60, 200, 200].map(words);
+  const rows = { events: [], calls: [], rounds: [], papers: [] };
+  const event = (kind, text, place) => rows.events.push({ mission, at, kind, text, ...place });
+  const document = (kind, body) => index(tx, { kind, mission, repository, title, body });
+  const call = (role, kind, text, place) => {
+    const n = rows.calls.length + 1;
+    const spend = { cost_usd: next() / 2, input_tokens: 90_000, cached_tokens: 75_000, output_tokens: 4000 };
+    const about = { mission, number: n, key: `${n}`, role, model: MODELS[role], week: weekOf(at), directives: '[]' };
+    rows.calls.push({ ...about, ...place, ...spend, closed: 1 });
+    event('called', `Starts (${MODELS[role]}).`, { ...place, role, call: n });
+    event(kind, text, { ...place, role, call: n, cost_usd: spend.cost_usd });
+  };
+
+  event('started', title);
+  call('orchestrator', 'planned', words(40));
+  const steps = [];
+  for (let step = 1; step <= 2 + (number % 5); step += 1) {
+    const rounds = next() < 0.7 ? 1 : next() < 0.75 ? 2 : 4;
+    for (let round = 1; round <= rounds; round += 1) {
+      const [coder, summary, issue] = [round > 3 ? 'senior' : 'junior', words(40), round < rounds && words(30)];
+      call(coder, 'coded', summary, { step, round });
+      event('tested', 'The tests pass.', { step, round });
+      call('reviewer', 'reviewed', issue || 'Round passed.', { step, round });
+      rows.rounds.push({ mission, step, round, body: JSON.stringify({ step, round, coder, summary }) });
+      if (issue) await document('issue', issue);
+    }
+    event('committed', words(8), { step, round: rounds });
+    call('writer', 'noted', 'Updated the context.', { step });
+    steps.push({ title: words(7), state: 'done', rounds, escalated: rounds > 3, commit: `${number}`.padEnd(40, 'f') });
+  }
+  if (next() < 0.1) event('blocked', words(30));
+  call('writer', 'noted', 'Wrote the debrief.');
+  event('ended', 'Mission done.');
+  for (const [name, body] of Object.entries({ request: { goal }, plan: { approach: plan }, debrief }))
+    rows.papers.push({ mission, name, body: JSON.stringify(body) });
+  const cost_usd = rows.calls.reduce((sum, row) => sum + row.cost_usd, 0);
+  const ending = { state: 'done', ended_at: at + 3_600_000, tests: 'passing', steps: JSON.stringify(steps), cost_usd };
+  rows.missions = [{ id: mission, title, repo: repository, repository, created_at: at, pinned: 1, ...ending }];
+  for (const [table, values] of Object.entries(rows)) await tx.insertInto(table).values(values).execute();
+
+  await document('mission', number % 2000 === 1 ? `${goal} ${RARE}` : goal);
+  await document('plan', plan);
+  await document('debrief', debrief);
+  const lesson = { role: 'junior', topic: `topic-${number % 41}`, observation: words(30), rule: words(12) };
+  if (next() < 0.3) await fileFinding(tx, repository, lesson, { mission, step: 1 }, { at });
+  if (number % 333 === 0) await addDirective(tx, { ...lesson, repository }, at);
+}
+
+async function fill(home, missions) {
+  const db = await openSqlite(join(home, 'record.db'));
+  const chance = dice();
+  await db.transaction().execute(async (tx) => {
+    for (let n = 1; n <= missions; n += 1)
+      await addMission(tx, n, Date.now() - Math.round(YEAR_MS * (1 - n / missions)), chance);
+  });
+  await db.destroy();
+}
+
+/** Has the command say, as it exits, how much processor time it used: a busy machine inflates that the least. */
+const REPORT_CPU = 'data:text/javascript,process.on("exit",()=>console.error(JSON.stringify(process.cpuUsage())))';
+
+async function time(home, args, expected) {
+  const env = { PATH: process.env.PATH, BISHOP_HOME: home };
+  const { stdout, stderr, durationMs } = await execa(process.execPath, ['--import', REPORT_CPU, COMMAND, ...args], {
+    env,
+    extendEnv: false,
+  });
+  if (!stdout.includes(expected)) throw new Error(`bishop ${args.join(' ')} did not print "${expected}".`);
+  const { user, system } = JSON.parse(stderr);
+  return { wallMs: durationMs, cpuMs: (user + system) / 1000 };
+}
+
+/** One row a command, with medians. It runs the command in dist/, so build first. */
+export async function benchRecord({ missions = 10_000, runs = 7 } = {}) {
+  const home = scratchFolder();
+  const latest = `mission-${missions}`;
+  const commands = {
+    status: latest,
+    'status --json': '"mission-1"',
+    [`status ${latest}`]: latest,
+    [`search ${RARE}`]: RARE,
+    'search test': 'mission-',
+    'search the test should return the error': 'mission-',
+    [`search the test ${RARE} error`]: RARE,
+    stats: `${missions} missions`,
+  };
+  try {
+    await fill(home, missions);
+    const rows = [];
+    for (const [command, expected] of Object.entries(commands)) {
+      const times = [];
+      while (times.length < runs) times.push(await time(home, command.split(' '), expected));
+      const median = (key) => Math.round(times.map((run) => run[key]).sort((a, b) => a - b)[runs >> 1]);
+      rows.push({ command, missions, wallMs: median('wallMs'), cpuMs: median('cpuMs'), limitMs: LIMIT_MS });
+    }
+    return rows;
+  } finally {
+    rmSync(home, { recursive: true, force: true });
+  }
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  await execa('npm', ['run', 'build'], { cwd: PROJECT });
+  const rows = await benchRecord();
+  console.table(rows);
+  process.exitCode = rows.every(({ wallMs }) => wallMs <= LIMIT_MS) ? 0 : 1;
+}
