@@ -1,16 +1,18 @@
 // A worker listens on two queues: the shared one, and its own host's, where the workspaces are.
 import { Client } from '@temporalio/client';
 import { msToTs } from '@temporalio/common';
-import { NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
+import { type Logger, NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
 import { MISSING_KEY, modelKey } from '../activities/conversation/key.ts';
 import { connectModel } from '../activities/conversation/model.ts';
 import { InputError, messageOf } from '../activities/errors.ts';
 import { hostActivities, sharedActivities } from '../activities/index.ts';
 import { openRecord, recordId } from '../activities/record/database.ts';
+import type { Db } from '../activities/record/tables.ts';
 import { checkSandbox } from '../activities/sandbox/check.ts';
 import type { Services } from '../activities/services.ts';
 import { hostId, packaged } from '../activities/settings/home.ts';
 import { loadSettings } from '../activities/settings/load.ts';
+import type { Settings } from '../activities/settings/schema.ts';
 import { hostQueue } from '../workflows/activities.ts';
 import { TASK_QUEUE } from '../workflows/contract.ts';
 import type { Cluster } from './cluster.ts';
@@ -35,10 +37,43 @@ export async function createWorker(cluster: Cluster | Promise<Cluster>, embedded
   if (!modelKey()) throw new InputError(MISSING_KEY);
   const settings = loadSettings();
   const log = installRuntime(settings);
-  const [db, { connectionOptions, namespace }] = await Promise.all([openRecord(), cluster, checkSandbox(settings)]);
+  const [{ connectionOptions, namespace }] = await Promise.all([cluster, checkSandbox(settings)]);
   const connection = await NativeConnection.connect(connectionOptions).catch((error) => {
     throw new Error(`Cannot reach Temporal at ${connectionOptions.address}: ${messageOf(error)}`);
   });
+  let db: Db | undefined;
+  const disconnect = (): Promise<unknown> => Promise.all([db?.destroy(), connection.close()]);
+  try {
+    db = await openRecord();
+    const stopping = new AbortController();
+    const { running } = await listen({ db, settings, log, embedded, connection, namespace }, stopping);
+    log.info('Worker ready', { host: hostId(), address: connectionOptions.address, namespace });
+    const stopped = running.finally(disconnect);
+    const stop = (): Promise<void> => {
+      stopping.abort();
+      return stopped;
+    };
+    return { address: connectionOptions.address, stopped, stop };
+  } catch (error) {
+    await disconnect();
+    throw error;
+  }
+}
+
+interface Premises {
+  db: Db;
+  settings: Settings;
+  log: Logger;
+  embedded: boolean;
+  connection: NativeConnection;
+  namespace: string;
+}
+
+/** Starts polling. `running` settles once `stopping` has been aborted, or a part has failed, and all has wound down. */
+async function listen(
+  { db, settings, log, embedded, connection, namespace }: Premises,
+  stopping: AbortController,
+): Promise<{ running: Promise<void> }> {
   const temporal = new Client({ connection, namespace });
   const own = { host: hostId(), record: await recordId(db) };
   if (embedded) await keepHistories(temporal);
@@ -83,26 +118,16 @@ export async function createWorker(cluster: Cluster | Promise<Cluster>, embedded
     }),
   ]);
 
-  const stopping = new AbortController();
   stopping.signal.addEventListener('abort', () => {
     for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
   });
-  const running = [...workers.map((worker) => worker.run()), keepHouse(services, own, log, stopping.signal)];
-  log.info('Worker ready', { ...own, address: connectionOptions.address, namespace });
-  const stopped = Promise.race(running).finally(async () => {
+  const parts = [...workers.map((worker) => worker.run()), keepHouse(services, own, log, stopping.signal)];
+  const running = Promise.race(parts).finally(async () => {
     stopping.abort();
-    await Promise.allSettled(running);
+    await Promise.allSettled(parts);
     await folders.flush();
-    await Promise.all([db.destroy(), connection.close()]);
   });
-  return {
-    address: connectionOptions.address,
-    stopped,
-    stop() {
-      stopping.abort();
-      return stopped;
-    },
-  };
+  return { running };
 }
 
 async function keepHistories({ workflowService, options: { namespace } }: Client): Promise<void> {

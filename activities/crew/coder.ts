@@ -81,9 +81,12 @@ async function task(lease: Lease, workspace: Workspace, briefing: Briefing, { st
   const tests = last
     ? last.tests
     : (briefing.rounds.findLast((played) => played.step < step)?.tests ?? briefing.launch.baseline);
-  const job = kept
-    ? `This is round ${round} of ${stepTitle(briefing, step)}. Put right what the last round was refused for.`
-    : `Carry out ${stepTitle(briefing, step)}.${last ? ' The work of its earlier rounds was lost with a machine, so start it again.' : ''}`;
+  const aim = kept
+    ? 'Put right what the last round was refused for.'
+    : 'The work of its earlier rounds was lost with a machine, so start it again.';
+  const job = last
+    ? `This is round ${round} of ${stepTitle(briefing, step)}. ${aim}`
+    : `Carry out ${stepTitle(briefing, step)}.`;
   return paragraphs(
     section('Earlier rounds of this step', roundsStory(earlier)),
     tests?.passed === false &&

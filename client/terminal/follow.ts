@@ -19,12 +19,17 @@ export interface View {
 
 export function liveView(page: string | undefined): View {
   const update = createLogUpdate(process.stdout);
+  let height = 0;
   return {
     show(status, events) {
       for (const { kind, text } of events) if (NOTEWORTHY.includes(kind)) update.persist(passage(text));
       const spinner = SPINNER[Math.floor(Date.now() / 100) % SPINNER.length];
       const room = Math.max(1, (process.stdout.rows || 24) - 8);
-      update(lines(`\n${checklist(status, spinner, room)}`, page && ink.dim(`  ${page}`)));
+      const frame = lines(`\n${checklist(status, spinner, room)}`, page && ink.dim(`  ${page}`));
+      // log-update 7.2 overwrites unchanged last lines when a frame's height changes, so then it is drawn afresh.
+      if (frame.split('\n').length !== height) update.clear();
+      height = frame.split('\n').length;
+      update(frame);
     },
     close() {
       update.clear();

@@ -1,0 +1,177 @@
+// Many missions under random kills, freezes and API faults, checked against the same missions left in peace.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Client, Connection } from '@temporalio/client';
+import fc from 'fast-check';
+import { openSqlite } from '../../activities/record/database.ts';
+import { readCalls, readJournal } from '../../activities/record/journal.ts';
+import { getMission, missionsIn } from '../../activities/record/missions.ts';
+import { httpError } from '../support/api.ts';
+import { processesIn } from '../support/processes.ts';
+import { approve, bash, edit, handIn, planOf, read, reject } from '../support/script.ts';
+import { eventually, Site } from '../support/site.ts';
+
+const API_FAULTS = [
+  httpError(529, 'overloaded_error', 'Overloaded'),
+  httpError(429, 'rate_limit_error', 'Slow down', { headers: { 'retry-after': '1' } }),
+  'drop',
+  'cut',
+  'error-event',
+];
+const FAULT_RATE = 0.08;
+/** The number of failed rounds in each step. Three or more bring the senior. */
+const SHAPES = [[0], [0, 1], [1, 0], [3]];
+const FILES = { 'log.txt': '', 'count.txt': 'edits:\n' };
+
+function randomFrom(seed) {
+  const [stream] = fc.sample(fc.infiniteStream(fc.noBias(fc.nat(999_999))), { seed, numRuns: 1 });
+  const fraction = () => stream.next().value / 1e6;
+  return { fraction, among: (items) => items[Math.floor(fraction() * items.length)] };
+}
+
+/** Neither change is safe to make twice, so after an unknown outcome the coder looks before it repeats one. */
+function carefulCoder({ step, round }) {
+  const mark = `${step}.${round}`;
+  const changes = [
+    { make: bash(`sleep 0.05; echo ${mark} >> log.txt; sleep 0.05`), file: 'log.txt' },
+    { make: edit('count.txt', 'edits:', `edits: ${mark}`), file: 'count.txt' },
+  ];
+  const next = ({ results }) => {
+    let [done, doubt] = [0, false];
+    for (const { text } of results) {
+      const unknown = text.startsWith('Outcome unknown');
+      if (doubt ? text.includes(mark) : !unknown) done += 1;
+      doubt = unknown;
+    }
+    return done === changes.length ? handIn() : doubt ? read(changes[done].file) : changes[done].make;
+  };
+  return { at: () => next };
+}
+
+const crewFor = (shape) => ({
+  orchestrator: () => [read('count.txt'), planOf(...shape.map((_, i) => `Step ${i + 1}`))],
+  junior: carefulCoder,
+  senior: carefulCoder,
+  reviewer: ({ step, round }) => [round <= shape[step - 1] ? reject('Once more') : approve()],
+});
+
+/** Kills or freezes the worker or the server every few seconds, for as long as `goesOn`. */
+async function wreakHavoc(site, random, goesOn) {
+  const done = {};
+  for (await sleep(1000); await goesOn(); await sleep(1000 + random.fraction() * 6000)) {
+    const [target, signal] = [random.among(['worker', 'server']), random.among(['SIGKILL', 'SIGSTOP'])];
+    const { pids, ready } = JSON.parse(readFileSync(join(site.state, 'run/state.json'), 'utf8'));
+    const frozenMs = random.fraction() * 7000;
+    if (!ready) continue;
+    process.kill(pids[target], signal);
+    done[`${signal} ${target}`] = (done[`${signal} ${target}`] ?? 0) + 1;
+    if (signal === 'SIGSTOP') await sleep(frozenMs).then(() => process.kill(pids[target], 'SIGCONT'));
+  }
+  return done;
+}
+
+/** Sorts the billed requests of one mission into those that its journal has, those lost in a kill, and repeats. */
+async function audit(db, mission) {
+  const journals = await Promise.all((await readCalls(db, mission.id)).map(({ id }) => readJournal(db, id)));
+  const entries = journals.flat();
+  const kept = new Set(entries.flatMap(({ content = [] }) => content.map(({ id }) => id)));
+  const isKept = (request) => kept.has(`toolu_${mission.site.api.requests.indexOf(request) + 1}_0`);
+  const brokenSpend = entries.filter(({ kind, spend }) => kind === 'failure' && spend).map(({ spend }) => spend.input);
+  const isCounted = (request) => {
+    const { input_tokens, cache_read_input_tokens, cache_creation_input_tokens } = request.usage;
+    const at = request.fault
+      ? brokenSpend.indexOf(input_tokens + cache_read_input_tokens + cache_creation_input_tokens)
+      : -1;
+    return isKept(request) || (at >= 0 && brokenSpend.splice(at, 1));
+  };
+  const billed = mission.requests.filter(({ usd }) => usd);
+  const repeats = billed.filter((request, i) =>
+    billed
+      .slice(0, i)
+      .some((earlier) => isKept(earlier) && earlier.call === request.call && earlier.turn === request.turn),
+  );
+  return {
+    repeats: repeats.length,
+    lost: billed.filter((request) => !isCounted(request)),
+    reported: (await getMission(db, mission.id)).cost_usd,
+  };
+}
+
+export async function chaosNight({ missions: size, seed }) {
+  const site = await new Site().open();
+  try {
+    const connection = await Connection.connect({ address: (await site.json('up')).address });
+    const { workflow } = new Client({ connection });
+    const db = await openSqlite(join(site.state, 'record.db'));
+    const start = async (id, shape, fault) => {
+      const mission = Object.assign(site.mission({ files: FILES, crew: crewFor(shape), fault }), {
+        id,
+        shape,
+        branch: `bishop/${id}`,
+      });
+      const args = [{ goal: mission.goal, repo: mission.repo, test: 'date > leftover.txt' }];
+      await workflow.start('mission', { workflowId: id, taskQueue: 'bishop', args });
+      return mission;
+    };
+    const atRest = async () => (await missionsIn(db, ['done', 'blocked', 'failed', 'cancelled'])).length;
+    const treesOf = (mission) => mission.git('log', '--format=%T', `main..${mission.branch}`);
+
+    const calm = await Promise.all(SHAPES.map((shape, i) => start(`calm-${i}`, shape)));
+    await eventually(async () => (await atRest()) === calm.length);
+
+    const began = Date.now();
+    const missions = [];
+    for (let i = 0; i < size; i += 1) {
+      const random = randomFrom(seed + i + 1);
+      missions.push(
+        await start(`chaos-${i}`, SHAPES[i % SHAPES.length], () =>
+          random.fraction() < FAULT_RATE ? random.among(API_FAULTS) : undefined,
+        ),
+      );
+    }
+    await connection.close();
+    const deadline = began + 150_000 + size * 20_000;
+    const disturbances = await wreakHavoc(
+      site,
+      randomFrom(seed),
+      async () => (await atRest()) < size + calm.length && Date.now() < deadline,
+    );
+
+    const states = await Promise.all(missions.map(({ id }) => getMission(db, id)));
+    const audits = await Promise.all(missions.map((mission) => audit(db, mission)));
+    await db.destroy();
+    const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
+    const lost = audits.flatMap((one) => one.lost);
+    const billed = sum(missions, ({ billed }) => billed) - sum(lost, ({ usd }) => usd);
+    const done = missions.filter((_, i) => states[i].state === 'done');
+    await site.bishop('down');
+    await eventually(() => !processesIn(site.state).length, 'every process to end', 10).catch(() => {});
+    return {
+      missions: size,
+      seconds: Math.round((Date.now() - began) / 1000),
+      disturbances,
+      requests: sum(missions, ({ requests }) => requests.length),
+      apiFaults: sum(missions, ({ requests }) => requests.filter(({ fault }) => fault).length),
+      cutOffCalls: sum(
+        missions.flatMap(({ calls }) => calls),
+        ({ results }) => results.filter(({ text }) => text.startsWith('Outcome unknown')).length,
+      ),
+      requestsLostInKills: lost.length,
+      costError: Math.abs(sum(audits, ({ reported }) => reported) / billed - 1),
+      faults: {
+        unfinished: states
+          .filter(({ state }) => state !== 'done')
+          .map(({ id, state, question, cause }) => `${id} ${state} ${question ?? cause}`),
+        wrongTrees: done
+          .filter((mission) => treesOf(mission) !== treesOf(calm[SHAPES.indexOf(mission.shape)]))
+          .map(({ id }) => id),
+        turnsBilledTwice: missions.filter((_, i) => audits[i].repeats).map(({ id }) => id),
+        refusedRequests: site.api.refused,
+        strayProcesses: processesIn(site.state),
+      },
+    };
+  } finally {
+    await site.close();
+  }
+}
