@@ -30,7 +30,7 @@ export async function reviewLoop(assignment: Assignment, coder: Coder, lastRound
 }
 
 async function code({ post, step }: Assignment, coder: Coder): Promise<Halt | undefined> {
-  const work = await onHost(post, coder, label(step, `${NAMES[coder]} (${coder}) codes`), placeOf(step));
+  const work = await onHost(post, coder, label(step, `${NAMES[coder]} codes`), placeOf(step));
   if (isHalt(work)) return work;
   step.faults = work.stopped ? ['stopped'] : work.changed || work.explained ? [] : ['empty'];
   step.next = post.tests === 'none' ? 'review' : 'test';

@@ -61,7 +61,7 @@ async function escalate(progress: Progress, assignment: Assignment): Advance {
   progress.escalations += 1;
   const { post, step, halt } = await executeChild<typeof escalation>('escalation', {
     workflowId: `${progress.post.mission}~escalation-${progress.escalations}`,
-    staticSummary: `Step ${assignment.step.number}: escalated to ${NAMES.senior}`,
+    staticSummary: `Step ${assignment.step.number}: escalated to ${NAMES.senior}, the senior`,
     args: [assignment],
   });
   progress.post = post;

@@ -14,7 +14,7 @@ import { diffOf, presentDiff } from '../workspace/diff.ts';
 import { objectGit } from '../workspace/git.ts';
 import type { Workspace } from '../workspace/layout.ts';
 import { clearLocks, snapshot } from '../workspace/snapshot.ts';
-import { reachOf, roundsStory, stepTitle, testOutput } from './brief.ts';
+import { quoted, reachOf, roundsStory, stepTitle, testOutput } from './brief.ts';
 import { type Briefing, callRole, readBriefing } from './call.ts';
 import { WorkHandIn } from './hand-ins.ts';
 
@@ -85,7 +85,7 @@ async function task(lease: Lease, workspace: Workspace, briefing: Briefing, { st
     ? 'Put right what the last round was refused for.'
     : 'The work of its earlier rounds was lost with a machine, so start it again.';
   const job = last
-    ? `This is round ${round} of ${stepTitle(briefing, step)}. ${aim}`
+    ? `You are on ${stepTitle(briefing, step)}, in round ${round}. ${aim}`
     : `Carry out ${stepTitle(briefing, step)}.`;
   return paragraphs(
     section('Earlier rounds of this step', roundsStory(earlier)),
@@ -97,6 +97,6 @@ async function task(lease: Lease, workspace: Workspace, briefing: Briefing, { st
         "The step's diff so far, already in the repository",
         presentDiff(workspace, await diffOf(workspace, headOf(briefing), last.tree)),
       ),
-    section('Your task', job, reachOf(briefing.launch, lease.settings)),
+    section('Your task', job, quoted(briefing.plan?.steps[step - 1]?.instructions ?? ''), tests?.passed && 'The tests pass now.', reachOf(briefing.launch, lease.settings)),
   );
 }

@@ -61,7 +61,7 @@ function task({ plan, launch, status }: Briefing, accepted: number, settings: Se
     section(
       'Your task',
       plan ? `Revise the plan to follow what the human has said. ${revise}` : 'Plan this mission.',
-      `It may take ${count(launch.limits.steps, 'step')} in all. ${reachOf(launch, settings)}`,
+      `The mission's limit is ${count(launch.limits.steps, 'step')}. ${reachOf(launch, settings)}`,
     ),
   );
 }

@@ -7,7 +7,7 @@ import { section } from '../text/markdown.ts';
 import { bullets, count, lines, paragraphs } from '../text/prose.ts';
 import { diffOf, presentDiff } from '../workspace/diff.ts';
 import { testChangesIn } from '../workspace/test-changes.ts';
-import { handInOf, roundsStory, stepTitle, testOutput } from './brief.ts';
+import { handInOf, quoted, roundsStory, stepTitle, testOutput } from './brief.ts';
 import { type Briefing, callRole, handInOrBlock, readBriefing } from './call.ts';
 import { ReviewHandIn } from './hand-ins.ts';
 
@@ -115,7 +115,8 @@ function task(
     tests && section('Test results', tests.passed ? 'The tests pass.' : `The tests fail.${before}`, testOutput(tests)),
     section(
       'Your task',
-      `Review round ${job.round} of ${stepTitle(briefing, job.step)}.`,
+      `Review ${stepTitle(briefing, job.step)}, in round ${job.round}.`,
+      quoted(briefing.plan?.steps[job.step - 1]?.instructions ?? ''),
       job.faults.length &&
         `The harness has already failed this round, for reasons that you need not list again. Your review still guides the next.\n${bullets(job.faults.map((fault) => issueFor(fault, round).summary))}`,
       job.last &&

@@ -109,7 +109,7 @@ function compose({ reason }: Block, dossier: Dossier): string {
     const refused = criticalIn(round)
       .map(({ summary }) => summary)
       .join('; ');
-    return `Round ${round.round}, ${NAMES[round.coder]}: ${oneLine(round.summary, 160)} Refused: ${oneLine(refused, 160) || 'by you'}`;
+    return `Round ${round.round}, ${NAMES[round.coder]}: ${oneLine(round.summary, 160)}\nRefused: ${oneLine(refused, 160) || 'by you'}`;
   });
   return paragraphs(
     `Step ${number}, "${steps[number - 1]?.title}", has failed ${count(rounds.length, 'round')}. How should it go on?`,

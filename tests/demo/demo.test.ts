@@ -17,5 +17,5 @@ test('the demo needs no key, shows a fix round, an escalation, a block and an an
   expect(await site.json('status')).toMatchObject([
     { state: 'done', tests: 'passing', steps: [{ rounds: 2 }, { rounds: 6, escalated: true }] },
   ]);
-  expect((await fetch(/http:\S+timeline/.exec(stdout)[0])).status).toBe(200);
+  expect((await fetch(/http:\S+/.exec(stdout)[0])).status).toBe(200);
 });

@@ -45,7 +45,7 @@ const { ui } = await site.json('up');
 site.api.close();
 console.log(`
 The Web UI is still up:
-  ${ui}/namespaces/default/workflows/${id}/timeline
+  ${ui}/namespaces/default/workflows/${id}
 
 Look around the record, then stop it:
   export BISHOP_HOME=${shellWord(site.state)}
