@@ -2,8 +2,8 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from '../support/site.ts';
-import { processesAtHomeIn } from './isolation.ts';
 import { checkDone, startWorkflow, usualWork, withSite, withTemporal } from './missions.ts';
+import { meterProcessors, processesAtHomeIn } from './processes.ts';
 import { type Row, shown } from './table.ts';
 import { range, timed } from './timing.ts';
 
@@ -42,8 +42,10 @@ export function measure({ quick }): Promise<Row[]> {
     const before = await atRest(site, background);
 
     const missions = range(count).map(() => site.mission({ repo }));
+    const processorTime = meterProcessors(background);
     const ms = await withTemporal(background, (temporal) => timed(() => block(site, temporal, missions)));
     const after = await atRest(site, background);
+    const took = `${shown(ms, 'ms')} to clone, plan and block. Processor time for each: ${processorTime(count)}`;
     // They are only waiting if one can go on.
     checkDone(missions[0], await missions[0].answer('--accept'), usualWork());
 
@@ -63,7 +65,7 @@ export function measure({ quick }): Promise<Row[]> {
         against: { name: 'with none', value: before.worker },
         must: 500,
         aim: 250,
-        note: `The ${label} took ${shown(ms, 'ms')} to clone, plan and block. The Temporal server then held ${shown(after.server, 'MB')}.`,
+        note: `The ${label} took ${took}. Temporal then held ${shown(after.server, 'MB')}.`,
       },
     ];
   });

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CREW, EXPECTED, FILES, GOAL, TEST } from './crew-job.ts';
 import { checkDone, startWorkflow, withSite, withTemporal } from './missions.ts';
+import { meterProcessors } from './processes.ts';
 import type { Row } from './table.ts';
 import { range } from './timing.ts';
 
@@ -20,14 +21,15 @@ async function wallTime(site, temporal, count, turnMs) {
 
 export async function measure({ quick }): Promise<Row[]> {
   const [count, turnMs] = quick ? [4, 250] : [32, 2000];
-  const both = async (site, temporal) => {
-    // A worker's first mission is slow, which would flatter the ratio.
-    await wallTime(site, temporal, 1, 0);
-    return [await wallTime(site, temporal, 1, turnMs), await wallTime(site, temporal, count, turnMs)];
-  };
-  const [alone, together] = await withSite((site, up) => withTemporal(up, (temporal) => both(site, temporal)), {
-    concurrency: count,
-  });
+  const compare = (site, background) =>
+    withTemporal(background, async (temporal) => {
+      // A worker's first mission is slow, which would flatter the ratio.
+      await wallTime(site, temporal, 1, 0);
+      const alone = await wallTime(site, temporal, 1, turnMs);
+      const processorTime = meterProcessors(background);
+      return { alone, together: await wallTime(site, temporal, count, turnMs), each: processorTime(count) };
+    });
+  const { alone, together, each } = await withSite(compare, { concurrency: count });
   return [
     {
       measure: `${count} crew missions at once, at ${turnMs / 1000} s a turn, with \`concurrency\` set to ${count}`,
@@ -37,6 +39,7 @@ export async function measure({ quick }): Promise<Row[]> {
       goals: 'ratio',
       must: 2,
       aim: 1.1,
+      note: `Processor time for each of the ${count} missions: ${each}.`,
     },
   ];
 }
