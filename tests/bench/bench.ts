@@ -7,17 +7,18 @@ import { rerunIsolated } from './isolation.ts';
 import { CLAUDE_CODE, install, PI } from './peers.ts';
 import { hardware, type Row, table } from './table.ts';
 
-/** Each is the file of that name, with the peers that it runs. */
+/** Each measure's file, and the peers that it runs. */
 const MEASURES = {
-  cost: [CLAUDE_CODE],
-  turns: [CLAUDE_CODE, PI],
-  'long-call': [],
-  'hand-off': [],
-  launch: [CLAUDE_CODE, PI],
-  commands: [],
-  crowd: [],
-  blocked: [],
-  'large-repository': [],
+  cost: { file: './cost.ts', peers: [CLAUDE_CODE] },
+  turns: { file: './turns.ts', peers: [CLAUDE_CODE, PI] },
+  'long-call': { file: './long-call.ts' },
+  'hand-off': { file: './hand-off.ts' },
+  launch: { file: './launch.ts', peers: [CLAUDE_CODE, PI] },
+  commands: { file: './commands.ts' },
+  crowd: { file: './crowd.ts' },
+  blocked: { file: './blocked.ts' },
+  'large-repository': { file: './large-repository.ts' },
+  record: { file: './large-record.ts' },
 };
 
 function readArguments() {
@@ -36,7 +37,7 @@ function readArguments() {
 
 /** All that needs the network comes first, since the measures have none. */
 async function prepareAndRerun(names) {
-  const peers = new Set(names.flatMap((name) => MEASURES[name]));
+  const peers = new Set(names.flatMap((name) => MEASURES[name].peers ?? []));
   await Promise.all([provide(), execa('npm', ['run', 'build'], { cwd: PROJECT }), ...[...peers].map(install)]);
   return rerunIsolated('--isolated');
 }
@@ -48,8 +49,10 @@ async function measureAll(names, quick) {
     const began = performance.now();
     process.stderr.write(`Measuring ${name}… `);
     try {
-      rows.push(...(await (await import(`./${name}.ts`)).measure({ quick })));
-      console.error(`${Math.round((performance.now() - began) / 1000)} s`);
+      const found = await (await import(MEASURES[name].file)).measure({ quick });
+      rows.push(...found);
+      // Shown at once, so that a run which is stopped still gives what it has.
+      console.error(`${Math.round((performance.now() - began) / 1000)} s\n${table(found)}\n`);
     } catch (error) {
       console.error(error);
       failures.push(name);
