@@ -1,6 +1,6 @@
 // The one row that says how a mission stands.
 import type { Insertable, Selectable, Updateable } from 'kysely';
-import { branchOf, ENDINGS, type MissionState, type Status, type StepStatus } from '../../workflows/contract.ts';
+import { branchOf, type MissionState, type Status, type StepStatus } from '../../workflows/contract.ts';
 import type { Role } from '../../workflows/crew.ts';
 import { InputError } from '../errors.ts';
 import { oneLine } from '../text/prose.ts';
@@ -119,16 +119,16 @@ export async function changeMission(db: Db, id: string, change: MissionChange): 
   await db.updateTable('missions').set(change).where('id', '=', id).execute();
 }
 
-const latestIn = (db: Db, states: readonly MissionState[], most: number = 1e9) =>
-  db.selectFrom('missions').where('state', 'in', states).orderBy('created_at', 'desc').limit(most);
+const latest = (db: Db, most: number = 1e9) => db.selectFrom('missions').orderBy('created_at', 'desc').limit(most);
 
 export const missionsIn = (db: Db, states: readonly MissionState[], most?: number): Promise<Mission[]> =>
-  latestIn(db, states, most).selectAll().execute();
+  latest(db, most).selectAll().where('state', 'in', states).execute();
 
 /** Blocked missions first, then working ones, then the latest `ended` that are over. */
 export async function listMissions(db: Db, ended?: number): Promise<MissionStatus[]> {
-  const unfinished = await latestIn(db, UNFINISHED).select(SHOWN).execute();
-  const over = await latestIn(db, ENDINGS, ended).select(SHOWN).execute();
+  const unfinished = await latest(db).select(SHOWN).where('state', 'in', UNFINISHED).execute();
+  // Asked for this way round, they come from the index by age, and need no sorting.
+  const over = await latest(db, ended).select(SHOWN).where('state', 'not in', UNFINISHED).execute();
   unfinished.sort((a, b) => UNFINISHED.indexOf(b.state) - UNFINISHED.indexOf(a.state));
   // One that ended between the two reads is in both.
   const listed = new Set(unfinished.map(({ id }) => id));

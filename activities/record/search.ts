@@ -51,14 +51,19 @@ const POSTGRES: Syntax = {
     sql`select id, -ts_rank(words, query, 1) as score from terms, to_tsquery('stems', ${query}) query where words @@ query`,
 };
 
-/** From strict to loose: every word, the start of every word, any word. */
+const termsOf = (words: Word[]): string[] => [...new Set(words.flatMap(({ whole, parts }) => [whole, ...parts]))];
+
+/** From strict to loose: every word, the start of every word, any word or part of one. */
 function queriesFor(words: Word[], { and, or, term }: Syntax): Set<string> {
   const either = (loosely: boolean): string[] =>
     words.map(({ whole, parts }) => {
       const one = (text: string): string => term(text, loosely && text.length > 2);
       return parts.length > 1 ? `(${one(whole)}${or}(${parts.slice(0, 16).map(one).join(and)}))` : one(whole);
     });
-  return new Set([either(false).join(and), either(true).join(and), either(false).join(or)]);
+  const any = termsOf(words)
+    .slice(0, 64)
+    .map((text) => term(text, false));
+  return new Set([either(false).join(and), either(true).join(and), any.join(or)]);
 }
 
 /**
@@ -90,9 +95,9 @@ export async function search(db: Db, text: string, repository?: string, most: nu
   return [...hits.values()].slice(0, most);
 }
 
-/** Begins a little before the rarest-looking word that can be seen in the body. */
+/** Begins a little before the longest word of the query that can be seen in the body. */
 function excerptOf(body: string, words: Word[]): string {
-  const terms = words.flatMap(({ whole, parts }) => [whole, ...parts]).sort((a, b) => b.length - a.length);
+  const terms = termsOf(words).sort((a, b) => b.length - a.length);
   const lower = body.toLowerCase();
   // The ending may differ, since matching goes by stems.
   const places = [...terms, ...terms.map((term) => term.slice(0, 5))].map((term) => lower.indexOf(term));

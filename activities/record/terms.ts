@@ -39,5 +39,5 @@ export const wordsIn = (text: string): Word[] =>
 /** All that a text can be found by. One character can be a word in unspaced text. */
 export const termsIn = (text: string): string =>
   wordsIn(text)
-    .flatMap(({ whole, parts }) => [...new Set([...(IS_UNSPACED.test(whole) ? whole : [whole]), ...parts])])
+    .flatMap(({ whole, parts }) => [...new Set([...(IS_UNSPACED.test(whole) ? parts.join('') : [whole]), ...parts])])
     .join(' ');

@@ -1,6 +1,6 @@
 // log, report, search and stats.
 import { InputError } from '../../activities/errors.ts';
-import { writeFolder } from '../../activities/record/documents/folder.ts';
+import { archive } from '../../activities/missions/ending.ts';
 import { report as reportOf } from '../../activities/record/documents/report.ts';
 import { readDossier } from '../../activities/record/dossier.ts';
 import { readEvents } from '../../activities/record/events.ts';
@@ -37,7 +37,7 @@ export async function report(session: Session, given: string | undefined): Promi
   const dossier = await readDossier(db, id);
   const markdown = reportOf(dossier, await readCalls(db, id));
   // The report points to the folder, which this machine may not have if another ran the mission.
-  await db.transaction().execute((tx) => writeFolder(tx, id));
+  await db.transaction().execute((tx) => archive(tx, id));
   session.result({ ...dossier.status, markdown }, () => markdown);
 }
 
