@@ -7,6 +7,7 @@ import { knownTopics, readFindings, readPatterns } from '../../activities/record
 import { importLessons } from '../../client/import/import.ts';
 import { readOriginal } from '../../client/import/original.ts';
 import { addRule, approveFinding, rejectFinding, retireRule } from '../../client/review.ts';
+import { ownSite } from '../support/fixtures.ts';
 import { scratchFolder, writeFiles } from '../support/site.ts';
 import { addMission, file, onBothDatabases, open, useHome } from './databases.ts';
 
@@ -32,7 +33,7 @@ function project(save = (text) => text) {
 
 const haulOf = (save) => readOriginal(project(save), 'shop', false);
 
-onBothDatabases(({ record }) => {
+onBothDatabases(({ record, url }) => {
   test('active directives come into force, findings and patterns bind nobody, and the rest is named', async () => {
     const [db, folder] = [await record(), project()];
     expect(await importLessons(db, folder)).toMatchObject({
@@ -51,6 +52,15 @@ onBothDatabases(({ record }) => {
       { state: 'proposed', topic: 'retry-with-jitter', rule: 'Back off, with jitter.' },
     ]);
     expect(await knownTopics(db)).toEqual([]);
+  });
+
+  test('the command says what it brought, for which repository, and what it left', async () => {
+    const site = await ownSite({ env: { BISHOP_DATABASE_URL: await url() } });
+    const repo = site.repo();
+    const { stdout } = await site.bishop('import', join(project(), '.claude'), '--repo', repo);
+    expect(stdout).toContain(`Imported 2 directives and 4 findings.\nThe directives bind ${repo}.`);
+    expect(stdout).toContain('Skipped:\n- DIR-002 — Tabs: its status is deprecated');
+    expect(await site.json('directives')).toMatchObject([{ repository: repo }, { repository: repo }]);
   });
 
   test('a second import adds nothing, and undoes no decision', async () => {

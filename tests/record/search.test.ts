@@ -37,7 +37,7 @@ onBothDatabases(({ record }) => {
       snake: ['round_half_even', 'halfEven', 'billing', 'bill', 'template', 'sha256', '256'],
       french: ['RESUME', 'cafe\u0301'],
       russian: ['округление', 'округл'],
-      chinese: ['登录', '用户登录', '误'],
+      chinese: ['登录', '用户登录', '误', '为什么登录失败'],
       japanese: ['バグ', 'ログイン', 'api'],
       korean: ['사용자'],
       hindi: ['हिन्दी'],
