@@ -11,12 +11,20 @@ export function encodingOf(bytes: Buffer): Encoding {
   return isUtf8(bytes) ? 'utf-8' : 'windows-1252';
 }
 
+/** Whether lines end as on the classic Mac OS. Beside real newlines, a lone carriage return is just a character. */
+export const endsLinesWithCr = (text: string): boolean => text.includes('\r') && !text.includes('\n');
+
 /** The text as a reader sees it: no BOM, and plain newlines. */
-export const decode = (bytes: Buffer): string => iconv.decode(bytes, encodingOf(bytes)).replaceAll('\r\n', '\n');
+export function decode(bytes: Buffer): string {
+  const text = iconv.decode(bytes, encodingOf(bytes));
+  return text.replaceAll(endsLinesWithCr(text) ? '\r' : '\r\n', '\n');
+}
 
 /** A goal or a setting is acted on, so its encoding is never guessed. */
 export function decodeExactly(bytes: Buffer, name: string): string {
   const text = decode(bytes);
-  if (encodingOf(bytes) !== 'windows-1252' && !text.includes('\0')) return text;
-  throw new InputError(`${name} is not text in a Unicode encoding. Save it as UTF-8.`);
+  const odd = text.search(encodingOf(bytes) === 'windows-1252' ? /\P{ASCII}/u : /\0/);
+  if (odd < 0) return text;
+  const line = text.slice(0, odd).split('\n').length;
+  throw new InputError(`${name}, line ${line}, is not text in a Unicode encoding. Save it as UTF-8.`);
 }

@@ -4,7 +4,7 @@ import type { Readable, Writable } from 'node:stream';
 import { lines } from '../text/prose.ts';
 import type { InputOf } from './definitions.ts';
 import { Output } from './output.ts';
-import { kill, killTree } from './process-tree.ts';
+import { isEmpty, killTree } from './process-tree.ts';
 import type { ToolResult } from './protocol.ts';
 
 export const DEFAULT_TIMEOUT_SECONDS = 120;
@@ -25,6 +25,8 @@ interface Waiting {
 export class Shell {
   readonly #env: NodeJS.ProcessEnv;
   readonly #groups: Set<number> = new Set();
+  /** The start of every command's mark. */
+  readonly #mark: string = `bishop-${Math.random().toString(36).slice(2)}-`;
   #next: Waiting | undefined;
 
   constructor(env: NodeJS.ProcessEnv) {
@@ -33,7 +35,7 @@ export class Shell {
 
   warmUp(): Waiting {
     if (this.#next?.child.exitCode === null && !this.#next.child.signalCode) return this.#next;
-    const mark = `bishop-${Math.random().toString(36).slice(2)}-${process.hrtime.bigint()}-`;
+    const mark = `${this.#mark}${process.hrtime.bigint()}-`;
     const env = { ...this.#env, BISHOP_MARK: mark };
     const child = spawn('/bin/sh', ['-c', WRAPPER, 'sh', mark], {
       env,
@@ -41,7 +43,11 @@ export class Shell {
       stdio: ['pipe', 'pipe', 'ignore'],
     });
     const { pid } = child;
-    if (pid) this.#groups.add(pid);
+    if (pid) {
+      this.#groups.add(pid);
+      // Once a group is empty its number may be given to a stranger.
+      child.once('exit', () => isEmpty(pid) && this.#groups.delete(pid));
+    }
     child.stdin.on('error', () => {});
     this.#next = { child, mark };
     return this.#next;
@@ -55,7 +61,7 @@ export class Shell {
     let timedOut = false;
     const timer = setTimeout(() => {
       timedOut = true;
-      if (child.pid) killTree(child.pid, mark);
+      if (child.pid) killTree([child.pid], mark);
     }, timeout_seconds * 1000);
     const { output, code } = await outputUntil(`\x1e${mark}`, child.stdout);
     clearTimeout(timer);
@@ -66,7 +72,7 @@ export class Shell {
   }
 
   killAll(): void {
-    for (const pid of this.#groups) kill(-pid);
+    if (this.#groups.size) killTree([...this.#groups], this.#mark);
   }
 }
 

@@ -1,16 +1,17 @@
 // An edit changes the bytes it names and no others.
 import iconv from 'iconv-lite';
-import type { Encoding } from '../text/encoding.ts';
+import { type Encoding, endsLinesWithCr } from '../text/encoding.ts';
 import { count } from '../text/prose.ts';
 import type { InputOf } from './definitions.ts';
-import { loadText, save } from './files.ts';
+import { loadText, save, spelling } from './files.ts';
 import { explainMiss, explainRepeats } from './near-miss.ts';
 import type { ToolResult } from './protocol.ts';
 
 export function edit(input: InputOf<'edit'>, writable: string[]): ToolResult {
-  const { bytes, encoding } = loadText(input.file_path);
+  const path = spelling(input.file_path);
+  const { bytes, encoding } = loadText(path);
   const { edited, places } = replaceIn(bytes, encoding, input);
-  save(input.file_path, edited, writable);
+  save(path, edited, writable);
   return { text: `Edited ${input.file_path}${places > 1 ? ` in ${count(places, 'place')}` : ''}.` };
 }
 
@@ -20,10 +21,11 @@ export function replaceIn(
   { old_string: before, new_string: after, replace_all }: Omit<InputOf<'edit'>, 'file_path'>,
 ): { edited: Buffer; places: number } {
   if (before === after) throw new Error('old_string and new_string are the same, so there is nothing to change.');
+  if (!before.isWellFormed() || !after.isWellFormed()) throw new Error('The text has half of a character in it.');
   const text = iconv.decode(bytes, encoding, { stripBOM: false });
   // A model sees plain newlines, so each stands for either ending, unless it has spelt the endings out.
   const literal = before.includes('\r');
-  const seen = literal ? text : text.replaceAll('\r\n', '\n');
+  const seen = literal ? text : text.replaceAll(endsLinesWithCr(text) ? '\r' : '\r\n', '\n');
   const starts = occurrences(seen, before, replace_all ? before.length : 1);
   if (!starts.length) throw new Error(explainMiss(seen, before));
   if (starts.length > 1 && !replace_all) throw new Error(explainRepeats(seen, starts, before));
@@ -78,6 +80,7 @@ function positionsIn(text: string): (position: number) => number {
 /** Gives the new lines the endings of those they replace, and any more the ending of the line they are in. */
 function withEndingsOf(text: string, from: number, to: number, added: string): string {
   if (!added.includes('\n')) return added;
+  if (endsLinesWithCr(text)) return added.replace(/\r?\n/g, '\r');
   const endings = text.slice(from, to).match(/\r?\n/g) ?? [];
   const next = text.indexOf('\n', from);
   const local = text[(next < 0 ? text.lastIndexOf('\n') : next) - 1] === '\r' ? '\r\n' : '\n';

@@ -11,26 +11,34 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import iconv from 'iconv-lite';
 import { isWithin } from '../paths.ts';
 import { type Encoding, encodingOf } from '../text/encoding.ts';
 
-const LARGEST = 64 * 2 ** 20;
+export const LARGEST = 64 * 2 ** 20;
 
 /** One fixed name, which git is told to ignore in case a kill leaves it behind. */
 export const DRAFT = '.bishop-draft';
+
+/** An accent can be one character or two. A model types one, and macOS tools often save a name with two. */
+export const spelling = (path: string): string =>
+  [path, path.normalize('NFD'), path.normalize('NFC')].find((name) => existsSync(name)) ?? path;
+
+export function refuseBinary(path: string, start: Buffer, size: number): void {
+  if (iconv.decode(start.subarray(0, 8000), encodingOf(start.subarray(0, 2))).includes('\0'))
+    throw new Error(`${path} is a binary file of ${size} bytes.`);
+}
 
 export function loadText(path: string): { bytes: Buffer; encoding: Encoding } {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) throw new Error(`There is no file ${path}. Use glob to find its name.`);
   if (stats.isDirectory()) throw new Error(`${path} is a folder.`);
   if (!stats.isFile()) throw new Error(`${path} is a pipe, socket or device, not a file.`);
-  if (stats.size > LARGEST) throw new Error(`${path} has ${stats.size} bytes, too many to load. Search it with grep.`);
+  if (stats.size > LARGEST)
+    throw new Error(`${path} has ${stats.size} bytes, too many to edit. Change it with a command.`);
   const bytes = readFileSync(path);
-  const encoding = encodingOf(bytes);
-  if (!encoding.startsWith('utf-16') && bytes.subarray(0, 8000).includes(0)) {
-    throw new Error(`${path} is a binary file of ${bytes.length} bytes.`);
-  }
-  return { bytes, encoding };
+  refuseBinary(path, bytes, bytes.length);
+  return { bytes, encoding: encodingOf(bytes) };
 }
 
 /** Where a path really leads, whether or not its last parts exist. */
@@ -49,7 +57,8 @@ export function save(path: string, bytes: Buffer, writable: string[]): void {
   mkdirSync(dirname(target), { recursive: true });
   const draft = join(dirname(target), DRAFT);
   try {
-    writeFileSync(draft, bytes);
+    rmSync(draft, { force: true });
+    writeFileSync(draft, bytes, { flag: 'wx' });
     if (existing) chmodSync(draft, existing.mode);
     renameSync(draft, target);
   } finally {

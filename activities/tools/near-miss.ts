@@ -4,12 +4,16 @@ import { clip } from '../text/prose.ts';
 
 const MOST_LINES = 40;
 
+const spelt = (odd: string): string => `<U+${odd.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}>`;
+
 const visible = (line: string): string =>
   clip(line, 300)
+    // An accent saved apart from its letter looks the same as the one that a model types.
+    .replace(/\P{M}\p{M}+/gu, (letter) => (letter === letter.normalize() ? letter : letter.replace(/\p{M}/gu, spelt)))
     .replaceAll('\t', '→')
     .replaceAll('\r', '␍')
     .replace(/^[ →]+|[ →]+$| {2,}/g, (run) => run.replaceAll(' ', '·'))
-    .replace(/[^\S ]|\p{Cf}/gu, (odd) => `<U+${odd.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}>`);
+    .replace(/[^\S ]|\p{Cf}/gu, spelt);
 
 const excerpt = (lines: string[], first: number, length: number): string =>
   lines
@@ -20,6 +24,7 @@ const excerpt = (lines: string[], first: number, length: number): string =>
 const LEGEND = '(· is a space, → a tab)';
 
 export function explainMiss(text: string, wanted: string): string {
+  if (!text) return 'old_string was not found, because the file is empty. Use write to fill it.';
   const lines = text.split('\n');
   const wantedLines = wanted.split('\n');
   const first = nearest(lines, wantedLines);

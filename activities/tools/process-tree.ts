@@ -8,11 +8,19 @@ export function kill(pid: number): void {
   }
 }
 
+export function isEmpty(group: number): boolean {
+  try {
+    return !process.kill(-group, 0);
+  } catch {
+    return true;
+  }
+}
+
 /**
- * Kills a process group. Where there is a /proc, it also kills what has left the group:
+ * Kills process groups. Where there is a /proc, it also kills what has left them:
  * descendants, and daemons that still carry `mark` in their environment.
  */
-export function killTree(leader: number, mark: string): void {
+export function killTree(leaders: number[], mark: string): void {
   const pids = existsSync('/proc/self') ? readdirSync('/proc').map(Number).filter(Boolean) : [];
   const processes = pids.flatMap((pid) => {
     try {
@@ -22,7 +30,7 @@ export function killTree(leader: number, mark: string): void {
       return [];
     }
   });
-  const doomed = new Set([leader, ...processes.filter(({ marked }) => marked).map(({ pid }) => pid)]);
+  const doomed = new Set(processes.filter(({ marked }) => marked).map(({ pid }) => pid));
   for (const pid of doomed) for (const child of processes) if (child.parent === pid) doomed.add(child.pid);
-  for (const pid of [-leader, ...doomed]) kill(pid);
+  for (const pid of [...leaders.map((pid) => -pid), ...doomed]) kill(pid);
 }

@@ -1,40 +1,83 @@
-import { readdirSync, statSync } from 'node:fs';
+import { createReadStream, readdirSync, statSync } from 'node:fs';
 import { decode } from '../text/encoding.ts';
-import { clip } from '../text/prose.ts';
 import type { InputOf } from './definitions.ts';
-import { loadText } from './files.ts';
+import { LARGEST, loadText, refuseBinary, spelling } from './files.ts';
 import { PAGE, type ToolResult } from './protocol.ts';
 
 const MOST_LINES = 2000;
 const LONGEST_LINE = 2000;
+const WINDOW = 4 * 2 ** 20;
 
-export function read({ file_path, offset = 1, limit = MOST_LINES, column = 1 }: InputOf<'read'>): ToolResult {
-  const lines = linesOf(file_path);
+/** The lines from the first wanted one on, and how many the whole file has. */
+interface Lines {
+  lines: string[];
+  total: number;
+}
+
+export async function read({
+  file_path,
+  offset = 1,
+  limit = MOST_LINES,
+  column = 1,
+}: InputOf<'read'>): Promise<ToolResult> {
   const first = Math.max(Math.floor(offset), 1);
-  if (first > lines.length)
-    return { text: lines.length ? `It has only ${lines.length} lines.` : `${file_path} is empty.` };
+  const { lines, total } = await linesOf(spelling(file_path), first);
+  if (first > total) return { text: total ? `It has only ${total} lines.` : `${file_path} is empty.` };
   // A reader who asks for one line may have a whole page of it.
   const width = limit === 1 ? PAGE / 2 : LONGEST_LINE;
   const page: string[] = [];
   let size = 0;
-  for (const line of lines.slice(first - 1, first - 1 + Math.min(limit, MOST_LINES))) {
-    const rest = line.slice(column - 1);
-    const more =
-      rest.length > width ? ` [of ${line.length} characters; go on with limit 1, column ${column + width - 1}]` : '';
-    const numbered = `${first + page.length}\t${clip(rest, width)}${more}`;
+  for (const line of lines.slice(0, Math.min(limit, MOST_LINES))) {
+    const numbered = `${first + page.length}\t${partOf(line, Math.floor(column) - 1, width)}`;
     size += numbered.length + 1;
     if (size > PAGE) break;
     page.push(numbered);
   }
   const next = first + page.length;
-  if (next <= lines.length) page.push(`[Lines ${first} to ${next - 1} of ${lines.length}. Go on with offset ${next}.]`);
+  if (next <= total) page.push(`[Lines ${first} to ${next - 1} of ${total}. Go on with offset ${next}.]`);
   return { text: page.join('\n') };
 }
 
-function linesOf(path: string): string[] {
-  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
-    return readdirSync(path, { withFileTypes: true }).map((entry) => entry.name + (entry.isDirectory() ? '/' : ''));
-  }
-  const lines = decode(loadText(path).bytes).split('\n');
+function partOf(line: string, from: number, width: number): string {
+  const whole = (at: number): number => ((line.codePointAt(at - 1) ?? 0) > 0xffff ? at - 1 : at);
+  const end = whole(from + width);
+  const more = end < line.length ? `… [of ${line.length} characters; go on with limit 1, column ${end + 1}]` : '';
+  return line.slice(whole(from), end) + more;
+}
+
+function split(bytes: Buffer): string[] {
+  const lines = decode(bytes).split('\n');
   return lines.at(-1) ? lines : lines.slice(0, -1);
+}
+
+async function linesOf(path: string, first: number): Promise<Lines> {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats?.isFile() && stats.size > LARGEST) return windowOn(path, stats.size, first);
+  const lines = stats?.isDirectory()
+    ? readdirSync(path, { withFileTypes: true }).map((entry) => entry.name + (entry.isDirectory() ? '/' : ''))
+    : split(loadText(path).bytes);
+  return { lines: lines.slice(first - 1), total: lines.length };
+}
+
+/** Part of a file that is too large to load. A line longer than the window is cut there. */
+async function windowOn(path: string, size: number, first: number): Promise<Lines> {
+  const kept: Buffer[] = [];
+  let [ended, room, open] = [0, WINDOW, false];
+  const stream = createReadStream(path, { highWaterMark: 2 ** 20 });
+  for await (const chunk of stream as AsyncIterable<Buffer>) {
+    if (!ended && !open) refuseBinary(path, chunk, size);
+    let start = ended >= first - 1 ? 0 : chunk.length;
+    for (let at = chunk.indexOf('\n'); at >= 0; at = chunk.indexOf('\n', at + 1)) {
+      ended += 1;
+      if (ended === first - 1) start = at + 1;
+    }
+    if (room > 0 && start < chunk.length) {
+      kept.push(chunk.subarray(start));
+      room -= chunk.length - start;
+    }
+    open = chunk.at(-1) !== 0x0a;
+  }
+  const window = Buffer.concat(kept);
+  const wholeLines = room > 0 ? window.length : window.lastIndexOf('\n') + 1;
+  return { lines: split(window.subarray(0, wholeLines || window.length)), total: ended + (open ? 1 : 0) };
 }

@@ -1,9 +1,29 @@
+import iconv from 'iconv-lite';
 import type { InputOf } from './definitions.ts';
-import { save } from './files.ts';
+import { loadText, save, spelling } from './files.ts';
 import type { ToolResult } from './protocol.ts';
 
 export function write({ file_path, content }: InputOf<'write'>, writable: string[]): ToolResult {
-  const bytes = Buffer.from(content);
-  save(file_path, bytes, writable);
-  return { text: `Wrote ${bytes.length} bytes to ${file_path}.` };
+  const path = spelling(file_path);
+  const plain = Buffer.from(content);
+  const bytes = inFormOf(path, content) ?? plain;
+  save(path, bytes, writable);
+  const kept = bytes.equals(plain) ? '' : ', with the encoding and line endings that it had';
+  return { text: `Wrote ${bytes.length} bytes to ${file_path}${kept}.` };
+}
+
+/** A model sees neither a file's encoding nor its line endings, so a rewrite keeps both if the new text allows. */
+function inFormOf(path: string, content: string): Buffer | undefined {
+  let old: ReturnType<typeof loadText>;
+  try {
+    old = loadText(path);
+  } catch {
+    return undefined;
+  }
+  const before = iconv.decode(old.bytes, old.encoding, { stripBOM: false });
+  const crlf = before.includes('\r\n') && !/(?<!\r)\n/.test(before) && !content.includes('\r');
+  const bom = before.startsWith('\ufeff') && !content.startsWith('\ufeff') ? '\ufeff' : '';
+  const text = bom + (crlf ? content.replaceAll('\n', '\r\n') : content);
+  const bytes = iconv.encode(text, old.encoding, { addBOM: false });
+  return iconv.decode(bytes, old.encoding, { stripBOM: false }) === text ? bytes : Buffer.from(text);
 }

@@ -1,0 +1,85 @@
+import { execFileSync } from 'node:child_process';
+import { rgPath } from '@vscode/ripgrep';
+import { expect, test } from 'vitest';
+import { PAGE } from '../../activities/tools/protocol.ts';
+import { read } from '../../activities/tools/read.ts';
+import { glob, grep } from '../../activities/tools/search.ts';
+import { enterFolder } from './folder.ts';
+
+const page = async (file_path, more = {}) => (await read({ file_path, ...more })).text;
+const numbered = (n, words) => Array.from({ length: n }, (_, i) => `${words} ${i + 1}`);
+
+test('the pages of a long file are bounded, and together are the whole of it', async () => {
+  const lines = numbered(5000, 'a line that is some forty characters long');
+  enterFolder({ long: lines.join('\r\n') });
+  const seen = [];
+  for (let offset = 1; offset; ) {
+    const text = await page('long', { offset });
+    expect(text.length).toBeLessThan(PAGE + 100);
+    seen.push(...text.match(/(?<=^\d+\t).*/gm));
+    offset = Number(/Go on with offset (\d+)/.exec(text)?.[1]);
+  }
+  expect(seen).toEqual(lines);
+});
+
+test('a huge line is read in parts, cut between characters', async () => {
+  const line = `a${'😀'.repeat(40_000)}`;
+  enterFolder({ wide: `${line}\n` });
+  const parts = [];
+  for (let [column, limit] = [1, undefined]; column; limit = 1) {
+    const [, part, next] = /^1\t([^…]*)(?:… .* column (\d+)\])?$/.exec(await page('wide', { column, limit }));
+    parts.push(part);
+    column = Number(next);
+  }
+  expect(parts.map((part) => part.isWellFormed())).toEqual([true, true, true, true, true]);
+  expect(parts.join('')).toBe(line);
+});
+
+test('a file too large to load is still read in pages', async () => {
+  const filler = 'x'.repeat(999);
+  enterFolder({ huge: `${`${filler}\n`.repeat(70_000)}the end` });
+  expect(await page('huge', { limit: 1 })).toBe(`1\t${filler}\n[Lines 1 to 1 of 70001. Go on with offset 2.]`);
+  expect(await page('huge', { offset: 70_000 })).toBe(`70000\t${filler}\n70001\tthe end`);
+});
+
+test('binaries, folders, pipes and missing files get an answer that says what they are', async () => {
+  enterFolder({ 'src/a.js': '', 'src/lib/b.js': '', image: Buffer.from([0x89, 0, 1]) });
+  execFileSync('mkfifo', ['pipe']);
+  expect(await page('src')).toBe('1\ta.js\n2\tlib/');
+  expect(await page('src/a.js')).toBe('src/a.js is empty.');
+  await expect(page('image')).rejects.toThrow('binary file of 3 bytes');
+  await expect(page('absent')).rejects.toThrow('There is no file absent');
+  for (const path of ['pipe', '/dev/zero']) {
+    await expect(page(path)).rejects.toThrow('pipe, socket or device');
+    await expect(grep(rgPath, { pattern: 'a', path })).rejects.toThrow('pipe, socket or device');
+  }
+});
+
+test('glob and grep skip what git ignores, and nothing else', async () => {
+  const folder = enterFolder({
+    '.gitignore': 'deps/\n*.log\n',
+    '.ignore': 'src/\n',
+    'deps/lib.js': 'needle\n',
+    'run.log': 'needle\n',
+    'src/表 a.js': 'hay\r\nneedle\r\n',
+  });
+  execFileSync('git', ['init', '--quiet']);
+  const listed = async (pattern) => (await glob(rgPath, { pattern })).text;
+  expect(await listed('**/*')).toBe('.gitignore\n.ignore\nsrc/表 a.js');
+  for (const pattern of ['*.js', './src/*', `${folder}/src/**`]) expect(await listed(pattern)).toBe('src/表 a.js');
+  expect(await glob(rgPath, { pattern: '*.log' })).toEqual({ text: 'No matches.' });
+  expect((await grep(rgPath, { pattern: 'needle$' })).text).toBe('src/表 a.js:2:needle');
+  expect((await grep(rgPath, { pattern: 'needle', path: 'deps' })).text).toBe('deps/lib.js:1:needle');
+  expect(await grep(rgPath, { pattern: '(' })).toMatchObject({
+    error: true,
+    text: expect.stringMatching(/unclosed group/),
+  });
+});
+
+test('a search with too many matches is cut short, and says so', async () => {
+  enterFolder(Object.fromEntries(numbered(600, 'file').map((name) => [name, `${'match '.repeat(2000)}\n`])));
+  for (const { text } of [await glob(rgPath, { pattern: '*' }), await grep(rgPath, { pattern: 'match' })]) {
+    expect(text.length).toBeLessThan(PAGE + 1000);
+    expect(text).toMatch(/There are more: narrow the search\.\]$/);
+  }
+});
