@@ -25,7 +25,13 @@ export interface Target {
   remarks: Part[];
 }
 
-const idsIn = (refs: string): Set<string> => new Set(refs.match(/(?<=\/bishop\/)[^\s/]+/g));
+function idsIn(refs: string): Set<string> {
+  if (/(^|\t)refs\/heads\/bishop$/m.test(refs))
+    throw new InputError(
+      'The repository has a branch named bishop, so git cannot make bishop/ID beside it. Rename it.',
+    );
+  return new Set(refs.match(/(?<=\/bishop\/)[^\s/]+/g));
+}
 
 export async function inspectTarget(input: MissionInput, settings: Settings): Promise<Target> {
   await checkGit();
@@ -62,9 +68,11 @@ async function inspectUrl(input: MissionInput): Promise<Target> {
   try {
     if (credential) writeFileSync(credentialFile(scratch), `${credential}\n`, { mode: 0o600 });
     const listing = ['ls-remote', '--', repo, 'HEAD', 'refs/heads/*'];
-    const refs = await userGit(scratch.own)([...credentialConfig(scratch), ...listing]).catch((error) => {
-      throw new InputError(`${repo} cannot be read. ${messageOf(error)}`);
-    });
+    const refs = await userGit(scratch.own)([...credentialConfig(scratch), ...listing], { unattended: true }).catch(
+      (error) => {
+        throw new InputError(`${repo} cannot be read. ${messageOf(error)}`);
+      },
+    );
     if (!refs) throw new InputError(`${repo} has no commit yet. A mission starts from one.`);
     return { input: { ...input, repo }, repository: await nameOf(repo), credential, taken: idsIn(refs), remarks: [] };
   } finally {

@@ -38,7 +38,7 @@ export const commit: WorkspaceWork<'commit'> = async (lease, workspace, { missio
     step.commit ?? (await commitTree(objectGit(workspace), workspace.commitConfig, round.tree, [parent], message));
   // Recorded before the push, so that a retry pushes this same commit, and a host that has lost the lease pushes nothing.
   await lease.announce({ ...place, text: 'pushing' }, { steps: withStep(lease.mission, place.step, { commit: hash }) });
-  await push(workspace, repo, branch, hash, step.lostCommit);
+  await push(workspace, repo, branch, hash, { replaceable: step.lostCommit, signal: lease.signal });
   clearLocks(workspace, branch);
   await workspaceGit(workspace)(['update-ref', 'HEAD', hash]);
 

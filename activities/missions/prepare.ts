@@ -10,7 +10,7 @@ import { toolchainsFor } from '../sandbox/policy.ts';
 import { toolchainVariables } from '../sandbox/toolchains.ts';
 import { lines } from '../text/prose.ts';
 import { isUrl, nameOfUrl } from '../workspace/address.ts';
-import { checkOut, checkOutSubmodules, createClone, fetchCommit, fetchLargeFiles, tipOf } from '../workspace/clone.ts';
+import { checkOut, createClone, fetchCommit, fetchLargeFiles, tipOf } from '../workspace/clone.ts';
 import { runTests } from '../workspace/commands.ts';
 import { objectGit } from '../workspace/git.ts';
 import {
@@ -27,6 +27,7 @@ import { setUp } from '../workspace/setup.ts';
 import { commitConfigIn, trySigner } from '../workspace/signing.ts';
 import { adoptSetup } from '../workspace/snapshot.ts';
 import { checkoutsOf, type LocalSource, openSource, resolveBase } from '../workspace/source.ts';
+import { checkOutSubmodules } from '../workspace/submodules.ts';
 import { survey, termsOf } from '../workspace/survey.ts';
 import type { Lease } from './lease.ts';
 import { refusal, type Work } from './leased.ts';
@@ -49,7 +50,7 @@ async function build(lease: Lease): Promise<void> {
   const layout = await emptyLayout(id);
   const source = isUrl(repo) ? undefined : await openSource(repo);
   const { base, head, steps } = await fetchWork(lease, layout, source, papers.launch?.base ?? papers.request.base);
-  const [{ launch, remarks }, workspace] = await Promise.all([
+  const [{ launch, remarks }, { workspace, lacks }] = await Promise.all([
     papers.launch
       ? { launch: papers.launch, remarks: [] }
       : survey(objectGit(layout), base, papers.request, lease.settings),
@@ -70,7 +71,7 @@ async function build(lease: Lease): Promise<void> {
     const change = { clone: workspace.clone, workspace: layout.repo, steps: JSON.stringify(steps) };
     await lease.write(change, (tx) => addEvent(tx, id, { kind: 'remark', text }));
   } else {
-    await recordLaunch(lease, workspace, launch, remarks);
+    await recordLaunch(lease, workspace, launch, remarks, lacks);
   }
 }
 
@@ -125,7 +126,7 @@ async function furnish(
   layout: Layout,
   source: LocalSource | undefined,
   base: string,
-): Promise<Workspace> {
+): Promise<{ workspace: Workspace; lacks: string[] }> {
   const repo = source?.path ?? lease.mission.repo;
   const onDisk = source ?? (repo.startsWith('file:') ? await openSource(nameOfUrl(repo)) : undefined);
   const [commitConfig, checkouts, lfs] = await Promise.all([
@@ -135,10 +136,11 @@ async function furnish(
   ]);
   await trySigner(commitConfig);
   await checkOut(layout, base);
-  const submodules = await checkOutSubmodules(layout, repo, lease.signal);
+  const { paths: submodules, remarks: lacks } = await checkOutSubmodules(layout, source ?? repo, lease.signal);
   // The shell that launched the mission chose its toolchains, if that shell was on this machine.
   const toolchains = toolchainsFor(readOwn(layout, 'shell') ?? toolchainVariables(), checkouts);
-  return { ...layout, clone: lease.mission.clone + 1, toolchains, checkouts, submodules, lfs, commitConfig };
+  const clone = lease.mission.clone + 1;
+  return { workspace: { ...layout, clone, toolchains, checkouts, submodules, lfs, commitConfig }, lacks };
 }
 
 const BASELINE: Record<TestState, string | false> = {
@@ -148,7 +150,13 @@ const BASELINE: Record<TestState, string | false> = {
   none: false,
 };
 
-async function recordLaunch(lease: Lease, workspace: Workspace, launch: Launch, remarks: string[]): Promise<void> {
+async function recordLaunch(
+  lease: Lease,
+  workspace: Workspace,
+  launch: Launch,
+  remarks: string[],
+  lacks: string[],
+): Promise<void> {
   const { id, budget_usd } = lease.mission;
   if (launch.test) await lease.announce({ text: `testing: ${launch.test}` });
   const baseline = await runTests(lease, workspace, launch);
@@ -168,6 +176,6 @@ async function recordLaunch(lease: Lease, workspace: Workspace, launch: Launch, 
     });
     const unsafe =
       !lease.settings.sandbox.enabled && 'The sandbox is turned off: models run commands with all your rights.';
-    for (const text of [BASELINE[tests], unsafe]) if (text) await addEvent(tx, id, { kind: 'remark', text });
+    for (const text of [...lacks, BASELINE[tests], unsafe]) if (text) await addEvent(tx, id, { kind: 'remark', text });
   });
 }

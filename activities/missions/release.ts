@@ -4,6 +4,7 @@ import { headOf, readDossier } from '../record/dossier.ts';
 import { tipOf } from '../workspace/clone.ts';
 import { credentialFile, workspaceGit } from '../workspace/git.ts';
 import { layoutOf, openWorkspace, removeFolder, type Workspace } from '../workspace/layout.ts';
+import { clearLocks, restore } from '../workspace/snapshot.ts';
 import type { Lease } from './lease.ts';
 import type { Work } from './leased.ts';
 
@@ -22,6 +23,13 @@ async function isSafeElsewhere({ db, mission }: Lease, workspace: Workspace): Pr
   const dossier = await readDossier(db, mission.id);
   const head = headOf(dossier);
   const midStep = dossier.status.steps.some(({ state }) => state === 'running');
+  const round = dossier.rounds.at(-1);
+  const inTests = midStep && round?.clone === workspace.clone && dossier.launch?.test && !round.tests;
+  if (inTests) {
+    // A test run that was cut off may have deleted or rewritten the coder's files.
+    clearLocks(workspace, branchOf(mission.id));
+    await restore(workspace);
+  }
   if (midStep && (await workspaceGit(workspace)(['status', '--porcelain', '--ignore-submodules=all']))) return false;
   return head === dossier.launch?.base || head === (await tipOf(workspace, mission.repo, branchOf(mission.id)));
 }

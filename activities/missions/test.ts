@@ -2,9 +2,9 @@ import { branchOf } from '../../workflows/contract.ts';
 import { addEvent } from '../record/events.ts';
 import { readPapers } from '../record/papers.ts';
 import { readRound, writeRound } from '../record/rounds.ts';
-import { lines, tail } from '../text/prose.ts';
+import { lines, oneLine, tail } from '../text/prose.ts';
 import { runTests } from '../workspace/commands.ts';
-import { clearLocks, restore } from '../workspace/snapshot.ts';
+import { clearLocks, restore, rewrittenByTests } from '../workspace/snapshot.ts';
 import type { WorkspaceWork } from './leased.ts';
 
 export const test: WorkspaceWork<'test'> = async (lease, workspace, { mission, ...place }) => {
@@ -19,7 +19,11 @@ export const test: WorkspaceWork<'test'> = async (lease, workspace, { mission, .
     await restore(workspace);
   }
   await lease.announce(doing);
-  const tests = await runTests(lease, workspace, launch);
+  const run = await runTests(lease, workspace, launch);
+  const rewritten = oneLine(rewrittenByTests(workspace).join(', '), 500);
+  const note =
+    rewritten && `[The run changed or deleted these, and they were put back as they were before it: ${rewritten}]`;
+  const tests = run && { ...run, output: lines(run.output, note) };
   const text = tests?.passed ? 'The tests pass.' : lines('The tests fail.', tail(tests?.output ?? '', 600));
   await lease.write({}, async (tx) => {
     await writeRound(tx, mission, { ...round, tests });

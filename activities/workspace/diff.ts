@@ -1,5 +1,5 @@
 // The harness's own diff of a step. What does not fit a brief is named, and can be read from a file.
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { lstatSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeBlock } from '../text/markdown.ts';
 import { bullets, count, paragraphs } from '../text/prose.ts';
@@ -9,6 +9,7 @@ import type { Layout } from './layout.ts';
 const PATCH_ROOM = 120_000;
 const LIST_ROOM = 60_000;
 const LARGEST_LOADED = 64 * 2 ** 20;
+const LFS_POINTER = /^[ +]version \S+git-lfs\S+\n(-.*\n)*\+oid sha256:/m;
 const LOCK_FILE = /(^|\/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum|[^/]+\.lock)$/;
 
 export interface ChangedFile {
@@ -18,6 +19,8 @@ export interface ChangedFile {
   change: 'added' | 'changed' | 'deleted' | 'renamed';
   /** Missing for a binary file. */
   lines?: { added: number; removed: number };
+  /** The size of a binary file that is still there. */
+  bytes?: number;
   /** Its blob before and after. */
   blobs: [string, string];
   /** Missing when the whole diff is too large to load. */
@@ -44,7 +47,7 @@ export async function diffOf(layout: Layout, from: string, to: string): Promise<
   const loaded = statSync(diffPath(layout)).size <= LARGEST_LOADED;
   const patches = loaded
     ? readFileSync(diffPath(layout), 'utf8')
-        .split(/^(?=diff --git )/m)
+        .split(/(?<=\n)(?=diff --git )/)
         .reverse()
     : [];
 
@@ -62,14 +65,18 @@ export async function diffOf(layout: Layout, from: string, to: string): Promise<
     const [added, removed] = rest.pop()?.split('\t') ?? [];
     if (file.from) rest.length -= 2;
     if (added !== '-') file.lines = { added: Number(added), removed: Number(removed) };
+    else if (file.change !== 'deleted')
+      file.bytes = lstatSync(join(layout.repo, file.path), { throwIfNoEntry: false })?.size;
   }
   return files;
 }
 
 const diffPath = ({ review }: Layout): string => join(review, 'step.diff');
 
-export function describeFile({ path, from, change, lines }: ChangedFile): string {
-  return `${path}: ${change}${from ? ` from ${from}` : ''}, ${lines ? `+${lines.added} -${lines.removed}` : 'binary'}`;
+function describeFile({ path, from, change, lines, bytes, patch = '' }: ChangedFile): string {
+  const size = lines ? `+${lines.added} -${lines.removed}` : `binary${bytes ? `, ${count(bytes, 'byte')}` : ''}`;
+  const stored = LFS_POINTER.test(patch) ? ' (in Git LFS, so the diff shows only its pointer)' : '';
+  return `${nameOf(path)}: ${change}${from ? ` from ${nameOf(from)}` : ''}, ${size}${stored}`;
 }
 
 /** The diff for a brief: every file listed, and as many patches as fit, smallest first. */
@@ -103,14 +110,14 @@ export function presentDiff(layout: Layout, files: ChangedFile[]): string {
   );
 }
 
-/** Control characters are spelt out, since a reviewer cannot object to what it cannot see. */
-const fenced = (patch: string): string =>
-  codeBlock(
-    patch
-      .replaceAll('\r\n', '␍\n')
-      .replace(
-        /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
-        (odd) => `<U+${odd.charCodeAt(0).toString(16).padStart(4, '0')}>`,
-      ),
-    'diff',
+/** Invisible characters are spelt out, since a reviewer cannot object to what it cannot see. */
+const spelt = (text: string): string =>
+  text.replace(
+    /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
+    (odd) => `<U+${odd.codePointAt(0)?.toString(16).padStart(4, '0')}>`,
   );
+
+/** A file's name on one line, whatever is in it. */
+export const nameOf = (path: string): string => spelt(path).replaceAll('\n', '<U+000a>');
+
+const fenced = (patch: string): string => codeBlock(spelt(patch.replaceAll('\r\n', '␍\n')), 'diff');

@@ -76,11 +76,12 @@ export function openWorkspace(mission: { id: string; clone: number }): Workspace
     : undefined;
 }
 
+/** Some tools, Go among them, leave folders that are not writable. */
+export async function unlock(folder: string): Promise<void> {
+  await execa('chmod', ['-R', 'u+rwX', folder], { reject: false });
+}
+
 export async function removeFolder(path: string): Promise<void> {
   const remove = (): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 });
-  await remove().catch(async () => {
-    // Some tools, Go among them, leave folders that are not writable.
-    await execa('chmod', ['-R', 'u+rwX', path], { reject: false });
-    await remove();
-  });
+  await remove().catch(() => unlock(path).then(remove));
 }

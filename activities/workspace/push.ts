@@ -2,18 +2,27 @@
 import { join } from 'node:path';
 import { messageOf } from '../errors.ts';
 import { shellWord } from '../text/prose.ts';
-import { isUrl } from './address.ts';
+import { isUrl, nameOfUrl } from './address.ts';
 import { lfsConfig, lfsRemote } from './clone.ts';
 import { asConfig, fields, objectGit } from './git.ts';
 import type { Layout, Workspace } from './layout.ts';
 import { openSource } from './source.ts';
 
-const CI_CONFIGURATION =
-  /^(\.github\/(workflows|actions)\/|\.(gitea|forgejo)\/(workflows|actions)\/|\.(circleci|buildkite|woodpecker|gitlab|tekton|semaphore|teamcity|azure-pipelines|builds|ci)\/)|(^|\/)([^/]*\.gitlab-ci\.ya?ml|\.(travis|drone|woodpecker|cirrus|appveyor)\.(ya?ml|star|jsonnet)|(azure-pipelines|bitbucket-pipelines|appveyor|cloudbuild|buildspec|codemagic|bitrise)[^/]*\.ya?ml|Jenkinsfile[^/]*)$/i;
+const CI_CONFIGURATION = [
+  /^\.(github|gitea|forgejo)\/(workflows|actions)(\/|$)/i,
+  /^\.(circleci|buildkite|woodpecker|gitlab|tekton|semaphore|teamcity|azure-pipelines|builds|ci)(\/|$)/i,
+  /(^|\/)([^/]*\.gitlab-ci|action)\.ya?ml$/i,
+  /(^|\/)\.(travis|drone|woodpecker|cirrus|appveyor)\.(ya?ml|star|jsonnet)$/i,
+  /(^|\/)(azure-pipelines|bitbucket-pipelines|appveyor|cloudbuild|buildspec|codemagic|bitrise)[^/]*\.ya?ml$/i,
+  /(^|[/.])Jenkinsfile[^/]*$/i,
+];
+
+/** The workspace never has the large files of older commits, and the user's own store may lack them too. */
+const LFS_PUSH = asConfig(['lfs.allowincompletepush=true', 'lfs.locksverify=false']);
 
 export async function ciFilesChanged(layout: Layout, from: string, to: string): Promise<string[]> {
   const changed = fields(await objectGit(layout)(['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to]));
-  return changed.filter((path) => CI_CONFIGURATION.test(path));
+  return changed.filter((path) => CI_CONFIGURATION.some((pattern) => pattern.test(path)));
 }
 
 /** `replaceable` is a commit of Bishop's own that may be on the branch and is no longer wanted. */
@@ -22,7 +31,7 @@ export async function push(
   repo: string,
   branch: string,
   commit: string,
-  replaceable?: string,
+  { replaceable, signal }: { replaceable?: string; signal: AbortSignal },
 ): Promise<void> {
   const git = objectGit(workspace);
   const ref = `refs/heads/${branch}`;
@@ -35,28 +44,34 @@ export async function push(
     ...(await receiverFor(repo)),
   ];
   const attempt = (...more: string[]): Promise<string> =>
-    git(['push', ...options, ...more, '--', repo, `${commit}:${ref}`]);
+    git(['push', ...options, ...more, '--', repo, `${commit}:${ref}`], { signal, unattended: true });
   try {
-    if (workspace.lfs) await git([...lfsConfig(repo), 'lfs', 'push', lfsRemote(repo), commit]);
+    if (workspace.lfs)
+      await git([...LFS_PUSH, ...lfsConfig(repo), 'lfs', 'push', lfsRemote(repo), commit], {
+        signal,
+        unattended: true,
+      });
     await attempt().catch((error) =>
       replaceable ? attempt(`--force-with-lease=${ref}:${replaceable}`) : Promise.reject(error),
     );
   } catch (error) {
     const said = messageOf(error);
-    const theirs = /checked out|non-fast-forward|fetch first|stale info/.exec(said)?.[0];
-    if (!theirs) throw new Error(`The accepted step cannot be pushed to ${branch}. ${said}`);
     const rename = isUrl(repo) ? 'Rename it on the remote' : `Rename it (git branch -m ${branch} NEW-NAME)`;
-    throw new Error(
-      `The branch ${branch} ${theirs === 'checked out' ? 'is checked out' : 'has commits that are not the mission’s'}, ` +
-        `so the accepted step was not pushed and nothing was overwritten. ${rename}, and Bishop will make its own again.`,
-    );
+    const held = 'so the accepted step was not pushed and nothing was overwritten';
+    if (/checked out/.test(said))
+      throw new Error(`The branch ${branch} is checked out, ${held}. Switch to another branch.`);
+    if (/non-fast-forward|fetch first|stale info/.test(said))
+      throw new Error(
+        `The branch ${branch} has commits that are not the mission’s, ${held}. ${rename}, and Bishop will make its own again.`,
+      );
+    throw new Error(`The accepted step cannot be pushed to ${branch}. ${said}`);
   }
 }
 
 /** A local repository keeps its own hooks, but not any from its work tree, where a mission's files may be. */
 async function receiverFor(repo: string): Promise<string[]> {
-  if (isUrl(repo)) return [];
-  const hooks = join((await openSource(repo)).gitDir, 'hooks');
+  if (isUrl(repo) && !repo.startsWith('file:')) return [];
+  const hooks = join((await openSource(isUrl(repo) ? nameOfUrl(repo) : repo)).gitDir, 'hooks');
   const settings = asConfig([`core.hooksPath=${hooks}`, 'receive.denyCurrentBranch=refuse', 'receive.autogc=false']);
   return [`--receive-pack=git ${settings.map(shellWord).join(' ')} receive-pack`];
 }

@@ -10,8 +10,12 @@ const SIGNER_TIMEOUT_MS = 60_000;
 
 /** The user's identity and signing settings in a folder, as arguments for git. */
 export async function commitConfigIn(folder: string): Promise<string[]> {
-  const own = await readConfig(folder, '^(user\\.(name|email|signingkey)|commit\\.gpgsign|gpg\\..*)$');
-  const settings = new Map([['user.name', 'Bishop'], ['user.email', 'bishop@localhost'], ...own]);
+  const own = await readConfig(
+    folder,
+    '^((user|author|committer)\\.(name|email)|user\\.signingkey|commit\\.gpgsign|gpg\\..*)$',
+  );
+  const given = [...own].filter(([, value]) => value);
+  const settings = new Map([['user.name', 'Bishop'], ['user.email', 'bishop@localhost'], ...given]);
   return asConfig([...settings].map(([name, value]) => `${name}=${value}`));
 }
 
@@ -31,7 +35,10 @@ export function commitTree(
     tree,
   ];
   const encoding = asConfig(['i18n.commitEncoding=UTF-8']);
-  return git([...config, ...encoding, ...args], { input: message, signal: AbortSignal.timeout(SIGNER_TIMEOUT_MS) });
+  const signal = AbortSignal.timeout(SIGNER_TIMEOUT_MS);
+  return git([...config, ...encoding, ...args], { input: message, signal, unattended: true }).catch((error) => {
+    throw signal.aborted ? new Error(`The signer did not answer in ${SIGNER_TIMEOUT_MS / 1000} seconds.`) : error;
+  });
 }
 
 /** Signs a commit in a scratch repository, if commits are to be signed. */

@@ -39,12 +39,11 @@ export async function resolveBase({ path }: LocalSource, base: string | undefine
   );
 }
 
-/** The settings that match a pattern, as git applies them in a folder: the last one of a name wins. */
-export async function readConfig(folder: string, pattern: string): Promise<Map<string, string>> {
-  const found = await userGit(folder)(['config', '--null', '--get-regexp', pattern]).catch(() => '');
-  return new Map(
-    fields(found).map((entry) => [entry.split('\n')[0] ?? '', entry.split('\n').slice(1).join('\n') || 'true']),
-  );
+/** The settings that match a pattern, in one file or as git applies them in a folder: the last one of a name wins. */
+export async function readConfig(folder: string, pattern: string, file?: string): Promise<Map<string, string>> {
+  const query = ['config', '--null', ...(file ? [`--file=${file}`] : []), '--get-regexp', pattern];
+  const entries = fields(await userGit(folder)(query).catch(() => '')).map((entry) => entry.split('\n'));
+  return new Map(entries.map(([name = '', ...value]) => [name, value.length ? value.join('\n') : 'true']));
 }
 
 /** A repository is known by its remote, else by its path. A clone of a local repository is known as that one is. */
@@ -56,7 +55,8 @@ export async function nameOf(repo: string, seen: string[] = []): Promise<string>
   const own = basename(source.gitDir) === '.git' ? dirname(source.gitDir) : source.gitDir;
   const remotes = await readConfig(source.path, '^remote\\..*\\.url$');
   const remote = remotes.get('remote.origin.url') ?? [...remotes.values()][0];
-  if (!remote || seen.includes(own)) return own;
+  // An address in a form that is not understood here could hold a password.
+  if (!remote || seen.includes(own) || (!isUrl(remote) && remote.includes(':'))) return own;
   return nameOf(isUrl(remote) ? remote : resolve(own, remote), [...seen, own]);
 }
 
