@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { messageOf } from '../errors.ts';
+import { preludeFor } from './prelude.ts';
 import { pick } from './toolchains.ts';
 import { wrappedRunner } from './wrap.ts';
 
@@ -11,10 +12,6 @@ export interface Ruling {
   host: string;
   allowed: boolean;
 }
-
-/** The runtime starts its relay in the sandbox and does not wait for it, so a first request could be refused. */
-const AWAIT_RELAY = `until (: <"/dev/tcp/127.0.0.1/\${HTTP_PROXY##*:}") 2>/dev/null; do
-  ((SECONDS < 20)) || { echo 'socat does not run inside it.' >&2; exit 1; }; sleep 0.01; done; `;
 
 const rulings = new Map<string, Promise<boolean>>();
 const waiting = new Map<string, (allowed: boolean) => void>();
@@ -33,7 +30,7 @@ async function serve(config: SandboxRuntimeConfig): Promise<number> {
   );
   const sockets = [SandboxManager.getLinuxHttpSocketPath(), SandboxManager.getLinuxSocksSocketPath()];
   config.filesystem.allowRead?.push(...sockets.filter((path) => path !== undefined));
-  const [program = '', ...args] = await wrappedRunner(config, process.platform === 'linux' ? AWAIT_RELAY : '');
+  const [program = '', ...args] = await wrappedRunner(config, preludeFor(config, SandboxManager.getProxyAuthToken()));
   // The proxy variables of this process may hold a password, so they stay out here.
   const [code] = await once(spawn(program, args, { stdio: 'inherit', env: pick(['PATH']) }), 'exit');
   return code ?? 1;

@@ -3,6 +3,8 @@ import { isIP } from 'node:net';
 import { InputError } from '../errors.ts';
 
 const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
+/** Where the runtime listens inside a sandbox. */
+const RUNTIME_PORTS = [1080, 3128];
 
 const hasPort = (host: string): boolean => !isIP(host) && /:\d+$/.test(host);
 const nameOf = (host: string): string =>
@@ -20,9 +22,19 @@ export function checkHosts(hosts: string[]): void {
     );
 }
 
-/** What commands should reach without the proxy: the sandbox's own loopback, unless the machine's goes by that name. */
-export const unproxied = (hosts: string[]): string =>
-  LOOPBACK.filter((name) => !hosts.some((host) => nameOf(host) === name)).join(',');
+/** The allowed hosts of the machine's loopback that can be given the same port on the sandbox's own, by port. */
+export function relayed(hosts: string[]): Map<number, string> {
+  const ports = hosts.map((host) => [Number(/^(?:localhost|127\.0\.0\.1):(\d+)$/.exec(host)?.[1]), host] as const);
+  return new Map(
+    ports.filter(([port]) => process.platform === 'linux' && port >= 1024 && !RUNTIME_PORTS.includes(port)),
+  );
+}
+
+/** What commands should reach without the proxy: the sandbox's own loopback, unless the machine's needs that name. */
+export function unproxied(hosts: string[]): string {
+  const proxied = hosts.filter((host) => !relayed([host]).size).map(nameOf);
+  return LOOPBACK.filter((name) => !proxied.includes(name)).join(',');
+}
 
 /** The line of config.json that would allow these hosts. It never suggests this machine, where Temporal is. */
 export function lineAllowing(hosts: Iterable<string>): string | undefined {

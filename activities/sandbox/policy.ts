@@ -98,7 +98,8 @@ export function policyFor(workspace: Workspace, settings: Settings, grant: Grant
   const hosts = canWrite ? [...sandbox.hosts, ...(grant.hosts ?? [])] : [];
   const writable = canWrite ? [repo, temp, home, ...existing(sandbox.write.map(expandHome))] : [];
   const online = hosts.length > 0 || !!grant.admits;
-  const direct = unproxied(hosts);
+  // Set-up may yet learn of a registry on the machine's loopback.
+  const direct = grant.access === 'setup' ? '' : unproxied(hosts);
   const env = {
     ...toolchains.env,
     ...UNATTENDED,

@@ -67,6 +67,22 @@ test('an allowed port of the loopback opens no other port', async () => {
   expect([...sandbox.refusedHosts]).toEqual(urls.slice(1).map((url) => new URL(url).host));
 });
 
+test('an allowed port of the loopback, and no other, is there for a program that knows no proxy', async () => {
+  const { run } = machine();
+  const [allowed, other] = [await server(), await server()];
+  const command = `echo "$NO_PROXY"; unset HTTP_PROXY; ${get(allowed.url)}; ${get(other.url)}`;
+  expect(await run(command, { sandbox: { hosts: [allowed.host] } })).toMatch(
+    /^localhost,127.0.0.1,::1\nstatus 200\nECONNREFUSED/,
+  );
+});
+
+test('Yarn, which ignores the usual variables, is told of the proxy', async () => {
+  const { run } = machine();
+  const command = 'HTTP_PROXY=$YARN_HTTPS_PROXY';
+  const { host, url } = await server();
+  expect(await run(`${command} ${get(url)}`, { admits: async (asked) => asked === host })).toContain('status 200');
+});
+
 test('one sandbox’s hosts are not open to another that runs beside it', async () => {
   const { open, run } = machine();
   const { host, url } = await server();
