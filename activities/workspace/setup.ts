@@ -9,7 +9,7 @@ import type { Launch } from '../record/papers.ts';
 import { lineAllowing } from '../sandbox/hosts.ts';
 import { runOnce } from '../sandbox/sandbox.ts';
 import { settingsPath } from '../settings/load.ts';
-import { paragraphs, tail } from '../text/prose.ts';
+import { lines, paragraphs, tail } from '../text/prose.ts';
 import { admitsRegistries, sandboxFor } from './commands.ts';
 import { ECOSYSTEMS } from './ecosystems.ts';
 import type { Workspace } from './layout.ts';
@@ -40,8 +40,12 @@ async function runSetup(lease: Lease, workspace: Workspace, command: string, min
   for (const { name } of config.files) vacate(workspace.home, name);
   await scrub(workspace, secrets);
   if (passed) return;
-  const line = lineAllowing(sandbox.refusedHosts);
-  const advice = line && `It was refused some hosts. To allow them, add to ${settingsPath()}: ${line}`;
+  const refused = [...sandbox.refusedHosts].slice(0, 20);
+  const line = lineAllowing(refused);
+  const advice = lines(
+    refused.length && `The sandbox refused ${refused.join(', ')}, which none of your package managers names.`,
+    line && `To allow that, add to ${settingsPath()}: ${line}`,
+  );
   const report = paragraphs(`The set-up command failed: ${command}`, tail(redacted(output, secrets), 4000), advice);
   throw new Blocked('workspace', report);
 }

@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { checkSandbox } from '../../activities/sandbox/check.ts';
 import { runOnce } from '../../activities/sandbox/sandbox.ts';
 import { Settings } from '../../activities/settings/schema.ts';
+import { PROJECT } from '../support/site.ts';
 import { machine, UNGUARDED } from './machine.ts';
 import { get, serve } from './servers.ts';
 
@@ -56,6 +57,13 @@ test('a checkout outside every home is hidden, even with brackets in its path', 
   expect(guarded).not.toContain('planted-secret');
 });
 
+test('the sandbox starts when Bishop is installed inside the checkout that it hides', async () => {
+  const { run } = machine({ checkouts: [resolve(PROJECT)] });
+  const command = `head -1 ${PROJECT}/LICENSE; echo started`;
+  expect(await run(command)).toMatch(/No such file or directory\nstarted/);
+  expect(await run(command, UNGUARDED)).not.toContain('No such file');
+});
+
 test('an allowed port of the loopback opens no other port', async () => {
   const { open } = machine();
   const [allowed, other] = [await server(), await server()];
@@ -71,7 +79,7 @@ test('an allowed port of the loopback, and no other, is there for a program that
   const { run } = machine();
   const [allowed, other] = [await server(), await server()];
   const command = `echo "$NO_PROXY"; unset HTTP_PROXY; ${get(allowed.url)}; ${get(other.url)}`;
-  expect(await run(command, { sandbox: { hosts: [allowed.host] } })).toMatch(
+  expect(await run(command, { sandbox: { hosts: [allowed.host.replace('127.0.0.1', 'localhost')] } })).toMatch(
     /^localhost,127.0.0.1,::1\nstatus 200\nECONNREFUSED/,
   );
 });

@@ -50,9 +50,13 @@ test('set-up installs from a private registry, and no role finds the token, even
 
 test('a failed set-up is reported with its output and without the token, before any model is paid', async () => {
   const mission = site.mission({ files: project() });
-  const status = await mission.run('--setup', 'cat ~/.npmrc; echo "no $((6 * 7))"; false');
+  const status = await mission.run('--setup', 'cat ~/.npmrc; echo "no $((6 * 7))"; grep mended ~/.npmrc');
   expect([status.state, status.question.reason, mission.requests]).toEqual(['blocked', 'workspace', []]);
   expect(status.question.text).toMatch(/The set-up command failed[\s\S]*_authToken=\*+\n[\s\S]*no 42/);
+
+  writeFiles(site.home, { '.npmrc': `${NPMRC}# mended\n` });
+  onTestFinished(() => writeFiles(site.home, { '.npmrc': NPMRC }));
+  expect((await mission.answer('Try again.')).state).toBe('done');
 });
 
 test('a registry that no file names is learned from the manager, and only when something is to be fetched', async () => {
@@ -68,9 +72,13 @@ test('a repository can neither add a registry nor use set-up to reach the userâ€
   onTestFinished(other.close);
   const files = { ...project(), 'Cargo.toml': '', '.npmrc': `registry=${other.url}\n` };
   const setup = `echo registry=${other.url} > ~/new; mv ~/new ~/.npmrc; rm -r ~/.cargo; ln -s ${site.home}/.cargo ~/.cargo`;
-  const status = await site.mission({ files }).run('--setup', `${setup}; ${get(registry.url)}; ${get(other.url)}`);
-  expect(status.question.text).toMatch(/status 200\nstatus 403\n\[exit code 1\]$/);
+  const status = await site
+    .mission({ files })
+    .run('--setup', `${setup}; readlink ~/.cargo; ${get(registry.url)}; ${get(other.url)}`);
+  expect(status.question.text).toMatch(/status 200\nstatus 403\n/);
+  expect(status.question.text).toContain(`The sandbox refused ${other.host}`);
   expect(other.asked).toEqual([]);
+  expect(status.question.text).toContain(`\n${site.home}/.cargo\n`);
   expect(readFileSync(join(site.home, '.cargo/config.toml'), 'utf8')).toBe('# mine\n');
 });
 
