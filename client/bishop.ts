@@ -124,7 +124,7 @@ export class Bishop {
 
   /** The connection to Temporal, with the background processes started if they were not running. */
   link(need: Need = 'either'): Promise<Link> {
-    this.#link ??= import('./connection.ts').then(({ link }) => link(need, this.#dialogue));
+    this.#link ??= import('./connection.ts').then(({ link }) => link(this.db, need, this.#dialogue));
     this.#link.catch(() => {
       this.#link = undefined;
     });
@@ -159,10 +159,8 @@ export class Bishop {
     what: string,
     isTaken: (status: MissionStatus) => boolean | Promise<boolean>,
   ): Promise<MissionStatus> {
-    const { embedded, pids, temporal } = await this.link();
-    const { peersOf } = await import('../workers/peers.ts');
-    const isHeard = (embedded && pids.worker) || (await peersOf(temporal)).length;
-    for (const deadline = Date.now() + (isHeard ? PATIENCE_MS : 0); ; await sleep(POLL_MS)) {
+    const { peers } = await this.link();
+    for (const deadline = Date.now() + (peers.length ? PATIENCE_MS : 0); ; await sleep(POLL_MS)) {
       const status = await this.status(id);
       if (await isTaken(status)) return status;
       if (Date.now() > deadline)

@@ -1,17 +1,38 @@
 import type { Client } from '@temporalio/client';
 import { messageOf } from '../activities/errors.ts';
+import { recordId } from '../activities/record/database.ts';
+import type { Db } from '../activities/record/tables.ts';
+import { hostId } from '../activities/settings/home.ts';
 import { type Background, ensureBackground, type Need } from '../workers/background.ts';
 import type { Cluster } from '../workers/cluster.ts';
+import { checkOneRecord, type Peer, peersOf } from '../workers/peers.ts';
 import type { Dialogue } from '../workers/programs.ts';
 
 export interface Link extends Background {
   temporal: Client;
+  /** The workers that were listening when the link was made. */
+  peers: Peer[];
 }
 
+const NO_WORKER =
+  'No worker is listening, so missions wait. Start one with `bishop up` where ANTHROPIC_API_KEY is set.';
+
 /** Starts whatever is not running, and connects to Temporal. */
-export async function link(need: Need, dialogue: Dialogue): Promise<Link> {
-  const background = await ensureBackground(need, dialogue);
-  return { ...background, temporal: await connect(background.cluster) };
+export async function link(db: Db, need: Need, dialogue: Dialogue): Promise<Link> {
+  // The client library loads while the server and the worker start.
+  const background = await ensureBackground(need, dialogue, () => void import('@temporalio/client'));
+  const temporal = await connect(background.cluster);
+  const own = { host: hostId(), record: await recordId(db) };
+  try {
+    const { embedded, pids } = background;
+    const peers = [...(pids.worker ? [own] : []), ...(embedded && pids.worker ? [] : await peersOf(temporal))];
+    checkOneRecord(peers, own);
+    if (!peers.length) dialogue.say(NO_WORKER);
+    return { ...background, temporal, peers };
+  } catch (error) {
+    await temporal.connection.close();
+    throw error;
+  }
 }
 
 export async function connect({ connectionOptions, namespace }: Cluster): Promise<Client> {

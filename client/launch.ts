@@ -4,7 +4,6 @@ import type { Client } from '@temporalio/client';
 import { modelKey } from '../activities/conversation/key.ts';
 import { InputError } from '../activities/errors.ts';
 import { register, unregister } from '../activities/missions/register.ts';
-import { recordId } from '../activities/record/database.ts';
 import type { Db } from '../activities/record/tables.ts';
 import { stash } from '../activities/record/texts.ts';
 import { toolchainVariables } from '../activities/sandbox/toolchains.ts';
@@ -15,15 +14,11 @@ import { isUrl } from '../activities/workspace/address.ts';
 import { credentialFile } from '../activities/workspace/git.ts';
 import { layoutOf, removeFolder, writeOwn } from '../activities/workspace/layout.ts';
 import { limitsLine, termsOf } from '../activities/workspace/survey.ts';
-import { checkOneRecord, peersOf } from '../workers/peers.ts';
 import type { Dialogue } from '../workers/programs.ts';
 import { explain, MissionInput, TASK_QUEUE } from '../workflows/contract.ts';
 import type { Link } from './connection.ts';
-import { checkModels, checkPrices, modelsOf } from './models.ts';
+import { checkModelsIfDue, checkPrices, modelsOf } from './models.ts';
 import { inspectTarget, type Target } from './target.ts';
-
-export const NO_WORKER =
-  'No worker is listening, so the mission waits. Start one with `bishop up` where ANTHROPIC_API_KEY is set.';
 
 export async function launch(
   db: Db,
@@ -38,15 +33,12 @@ export async function launch(
   if (modelKey()) {
     const models = modelsOf(settings, target.launch?.roles);
     checkPrices(models, settings);
-    // An outage is no reason to refuse: the mission will wait it out.
-    await checkModels(models).catch((error) => error instanceof InputError && Promise.reject(error));
+    await checkModelsIfDue(models);
   }
 
-  const { temporal, pids, embedded } = await linkUp();
+  const { temporal, peers, embedded } = await linkUp();
   const host = hostId();
-  const peers = embedded && pids.worker ? [] : await peersOf(temporal);
-  checkOneRecord(peers, { host, record: await recordId(db) });
-  const workerIsHere = !!pids.worker || peers.some((peer) => peer.host === host);
+  const workerIsHere = peers.some((peer) => peer.host === host);
   const tiedHere = embedded || !isUrl(target.input.repo) || !!target.credential;
   if (target.credential && !workerIsHere)
     throw new InputError(
@@ -61,7 +53,6 @@ export async function launch(
       `Started ${id} on ${target.input.repo}`,
       workerIsHere && terms,
       ...target.remarks,
-      !workerIsHere && !peers.length && NO_WORKER,
       !workerIsHere &&
         !embedded &&
         tiedHere &&

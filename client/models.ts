@@ -1,12 +1,17 @@
 // Checks the crew's models before any is paid for.
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { modelKey } from '../activities/conversation/key.ts';
 import { missingPrice, tariffOf } from '../activities/conversation/prices.ts';
 import { modelFor } from '../activities/crew/roles.ts';
 import { InputError } from '../activities/errors.ts';
 import { settingsPath } from '../activities/settings/load.ts';
 import type { Roles, Settings } from '../activities/settings/schema.ts';
+import { runFile } from '../workers/background-state.ts';
+import { digestOf } from '../workers/fingerprint.ts';
 import { ROLES } from '../workflows/crew.ts';
 
 const TIMEOUT_MS = 5000;
+const TRUSTED_MS = 5 * 60_000;
 
 export const modelsOf = (settings: Settings, repository?: Roles): string[] => [
   ...new Set(ROLES.map((role) => modelFor(role, settings.roles, repository).model)),
@@ -34,4 +39,19 @@ export async function checkModels(models: string[]): Promise<void> {
     });
   };
   await Promise.all(models.map(check));
+}
+
+/** For launch. A check that passed a moment ago is not made again, which saves loading the SDK and a round trip. */
+export async function checkModelsIfDue(models: string[]): Promise<void> {
+  const path = runFile('models-checked');
+  const checked = digestOf([modelKey(), process.env.ANTHROPIC_BASE_URL, models]);
+  const age = Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  if (age < TRUSTED_MS && readFileSync(path, 'utf8') === checked) return;
+  try {
+    await checkModels(models);
+    writeFileSync(path, checked, { mode: 0o600 });
+  } catch (error) {
+    // An outage is no reason to refuse: the mission will wait it out.
+    if (error instanceof InputError) throw error;
+  }
 }

@@ -36,7 +36,7 @@ export interface BackgroundState {
  * `owner` keeps out a second supervisor. `published` is taken after the state file is written, so that nobody reads the
  * pids of an earlier boot. `client` makes commands that start or stop things take turns.
  */
-export const runFile = (name: 'state.json' | `${'owner' | 'published' | 'client'}.lock`): string =>
+export const runFile = (name: 'state.json' | 'models-checked' | `${'owner' | 'published' | 'client'}.lock`): string =>
   join(privateFolder(inHome('run')), name);
 
 export const logFile = (name: string): string => join(privateFolder(inHome('logs')), `${name}.log`);

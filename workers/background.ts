@@ -34,7 +34,11 @@ export interface Background {
 /** `worker` insists on one, where this machine is the only place for it. `either` starts one only if there is a key. */
 export type Need = 'worker' | 'either' | 'server';
 
-export async function ensureBackground(need: Need, dialogue: Dialogue): Promise<Background> {
+export async function ensureBackground(
+  need: Need,
+  dialogue: Dialogue,
+  whileStarting?: () => void,
+): Promise<Background> {
   const settings = loadSettings();
   const cluster = await configuredCluster();
   const wanted: Duties = {
@@ -59,7 +63,9 @@ export async function ensureBackground(need: Need, dialogue: Dialogue): Promise<
     if (running?.duties.worker && changes.length)
       dialogue.say(`Restarting the worker, because of a change in ${changes.join(' and ')}. Missions in flight go on.`);
     await stop();
-    return start(wanted);
+    const started = start(wanted);
+    whileStarting?.();
+    return started;
   });
   const ports = cluster ? undefined : state?.ports;
   return {

@@ -6,6 +6,12 @@ import { hostId, packaged, version } from '../activities/settings/home.ts';
 import type { Settings } from '../activities/settings/schema.ts';
 import type { Cluster } from './cluster.ts';
 
+export const digestOf = (value: unknown): string =>
+  createHmac('sha256', hostId())
+    .update(JSON.stringify([value]))
+    .digest('hex')
+    .slice(0, 16);
+
 export function fingerprint(settings: Settings, cluster: Cluster | undefined): Record<string, string> {
   const { env } = process;
   const parts: Record<string, unknown> = {
@@ -17,10 +23,5 @@ export function fingerprint(settings: Settings, cluster: Cluster | undefined): R
     'the Temporal cluster': cluster,
     'the record': env.BISHOP_DATABASE_URL,
   };
-  const hash = (value: unknown): string =>
-    createHmac('sha256', hostId())
-      .update(JSON.stringify([value]))
-      .digest('hex')
-      .slice(0, 16);
-  return Object.fromEntries(Object.entries(parts).map(([name, value]) => [name, hash(value)]));
+  return Object.fromEntries(Object.entries(parts).map(([name, value]) => [name, digestOf(value)]));
 }

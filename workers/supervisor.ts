@@ -1,4 +1,5 @@
 // The background process that keeps the embedded server and the worker running. They cannot outlive it.
+import { get } from 'node:http';
 import writeFileAtomic from 'write-file-atomic';
 import { pick } from '../activities/sandbox/toolchains.ts';
 import { packaged } from '../activities/settings/home.ts';
@@ -10,11 +11,12 @@ import {
   type Report,
   runFile,
 } from './background-state.ts';
+import { LOOPBACK } from './cluster.ts';
 import { takeLock, tryLock } from './lock.ts';
 import { announcesReady, choosePorts, markServed, serverArgv } from './server.ts';
 import { Supervised } from './supervised.ts';
 
-/** Counted in ticks and not by the clock, so that a laptop's sleep is not taken for a frozen worker. */
+/** Counted in ticks and not by the clock, so that a laptop's sleep is not taken for a frozen process. */
 const SILENT_TICKS = 30;
 /** A server that loses a race for a port fails once. One that fails this often at the start is broken. */
 const FIRST_TRIES = 5;
@@ -25,7 +27,7 @@ const state: BackgroundState = { duties, ready: false, ports: lastState()?.ports
 const up = { server: !duties.server, worker: !duties.worker };
 let hasBeenReady = false;
 let serverFailures = 0;
-let silence = 0;
+const silentTicks = { server: 0, worker: 0 };
 /** The server's port, as the running worker was given it. */
 let workerPort: number | undefined;
 
@@ -73,6 +75,7 @@ const superviseServer = (): Supervised =>
     },
     onStart({ pid }) {
       state.pids.server = pid;
+      silentTicks.server = 0;
       publish();
     },
     onLine(line) {
@@ -99,12 +102,12 @@ const superviseWorker = (): Supervised =>
     }),
     onStart({ pid }) {
       state.pids.worker = pid;
-      silence = 0;
+      silentTicks.worker = 0;
       introduce();
       publish();
     },
     onLine(line) {
-      silence = 0;
+      silentTicks.worker = 0;
       const { ready, failure }: Report = line.startsWith('{') ? JSON.parse(line) : {};
       // A worker that fails because its server has just died is given another go.
       if (failure && up.server) fail(failure);
@@ -125,7 +128,26 @@ const published = await takeLock(runFile('published.lock'));
 const server = duties.server ? superviseServer() : undefined;
 const worker = duties.worker ? superviseWorker() : undefined;
 process.on('SIGTERM', shutDown).on('SIGINT', shutDown);
-setInterval(() => {
-  silence += 1;
-  if (silence > SILENT_TICKS) worker?.child?.kill('SIGKILL');
-}, 1000);
+
+/** The worker reports every second by itself. The server is asked, through its Web UI. */
+function replaceWhatIsFrozen(): void {
+  if (server && silentTicks.server % 5 === 4) {
+    const answered = (): void => {
+      silentTicks.server = 0;
+    };
+    get(`http://${LOOPBACK}:${state.ports?.ui}`, { agent: false }, (page) =>
+      page
+        .on('end', answered)
+        .on('error', () => {})
+        .resume(),
+    ).on('error', () => {});
+  }
+  for (const [name, supervised] of [
+    ['server', server],
+    ['worker', worker],
+  ] as const) {
+    silentTicks[name] += 1;
+    if (silentTicks[name] > SILENT_TICKS) supervised?.child?.kill('SIGKILL');
+  }
+}
+setInterval(replaceWhatIsFrozen, 1000);

@@ -15,6 +15,8 @@ export const anyWorker = (summary: string): SharedActivities =>
     summary,
     startToCloseTimeout: '10s',
     retry: { initialInterval: '500ms', maximumInterval: '10s' },
+    // Otherwise one could write to the record after a cancelled mission had closed it.
+    cancellationType: 'WAIT_CANCELLATION_COMPLETED',
   });
 
 /** Runs an activity on the mission's host. Retries are for kills and outages; every other fault returns as a halt. */

@@ -2,8 +2,9 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { NAMES } from '../../workflows/crew.ts';
 import { Blocked } from '../errors.ts';
-import { type Lease, tryAgainIn } from '../missions/lease.ts';
+import type { Lease } from '../missions/lease.ts';
 import { checkAllowance } from '../missions/limits.ts';
+import { tryAgainIn } from '../missions/retry.ts';
 import { addEvent, type HumanWord } from '../record/events.ts';
 import { appendEntry, type Call, type Entry, spendOf, type ToolResult } from '../record/journal.ts';
 import type { Effort, Limits } from '../settings/schema.ts';

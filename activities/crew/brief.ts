@@ -93,6 +93,7 @@ export function roundsStory(rounds: Round[]): string {
       return lines(
         `Round ${round.round}, by ${NAMES[round.coder]} (${round.coder}):`,
         handInOf(round),
+        round.ignored.length && `Made, but not to be committed: ${clip(round.ignored.join(', '), 1000)}`,
         issues.length ? `Issues:\n${bullets(issues)}` : 'The review found no issues.',
         round.waivedBy && 'The human accepted this round as it stood.',
       );

@@ -97,6 +97,12 @@ async function task(lease: Lease, workspace: Workspace, briefing: Briefing, { st
         "The step's diff so far, already in the repository",
         presentDiff(workspace, await diffOf(workspace, headOf(briefing), last.tree)),
       ),
-    section('Your task', job, quoted(briefing.plan?.steps[step - 1]?.instructions ?? ''), tests?.passed && 'The tests pass now.', reachOf(briefing.launch, lease.settings)),
+    section(
+      'Your task',
+      job,
+      quoted(briefing.plan?.steps[step - 1]?.instructions ?? ''),
+      tests?.passed && 'The tests pass now.',
+      reachOf(briefing.launch, lease.settings),
+    ),
   );
 }

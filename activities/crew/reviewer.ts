@@ -108,8 +108,7 @@ function task(
     section(
       'The diff of the whole step',
       diff,
-      ignored.length &&
-        `The coder also wrote these, which git ignores, so they will not be committed:\n${bullets(ignored)}`,
+      ignored.length && `The coder also made these, which will not be committed:\n${bullets(ignored)}`,
     ),
     section('Changes to the tests or how they run', bullets(testChanges)),
     tests && section('Test results', tests.passed ? 'The tests pass.' : `The tests fail.${before}`, testOutput(tests)),

@@ -13,9 +13,9 @@ import type { Services } from '../services.ts';
 import { clip, oneLine } from '../text/prose.ts';
 import { isUrl, splitSecret } from '../workspace/address.ts';
 import { nameOf } from '../workspace/source.ts';
-import { tryAgainIn } from './lease.ts';
 import { refusal } from './leased.ts';
 import { register } from './register.ts';
+import { tryAgainIn } from './retry.ts';
 import { takeRoom } from './room.ts';
 
 /** How often a path is offered to the cluster's workers before it is taken to be on none of their machines. */
@@ -82,18 +82,20 @@ async function placeHere({ db, host }: Services, { id, repo }: Mission): Promise
 
 async function placeAnywhere(services: Services, mission: Mission): Promise<Host> {
   const { db, host, settings } = services;
-  const placed = await db.transaction().execute(async (tx) => {
-    if (mission.host) {
+  if (mission.host) {
+    await db.transaction().execute(async (tx) => {
       // Moving the fence is what stops the old host from recording or pushing, should it come back.
-      const change = { state: 'queued', host: null, holder: null, doing: null, fence: mission.fence + 1 } as const;
-      await changeMission(tx, mission.id, change);
-      await addEvent(tx, mission.id, {
-        kind: 'remark',
-        text: `The host ${mission.host} or its workspace is gone. Looking for a host.`,
+      await changeMission(tx, mission.id, {
+        state: 'queued',
+        host: null,
+        holder: null,
+        doing: null,
+        fence: mission.fence + 1,
       });
-    }
-    return takeRoom(tx, services, mission);
-  });
-  if (!placed) throw tryAgainIn(500, 'Queued');
+      const text = `The host ${mission.host} or its workspace is gone. Looking for a host.`;
+      await addEvent(tx, mission.id, { kind: 'remark', text });
+    });
+  }
+  await db.transaction().execute((tx) => takeRoom(tx, services, mission));
   return { id: host, graceMs: settings.takeoverMinutes * 60_000 };
 }

@@ -1,4 +1,5 @@
 // The right to work on a mission. One attempt of one activity holds it, and every write checks that it still does.
+import { setTimeout as sleep } from 'node:timers/promises';
 import type Anthropic from '@anthropic-ai/sdk';
 import { ApplicationFailure, CancelledFailure, type Context } from '@temporalio/activity';
 import { hasEnded } from '../../workflows/contract.ts';
@@ -6,11 +7,8 @@ import { type Doing, getMission, type Mission, type MissionChange } from '../rec
 import type { Db } from '../record/tables.ts';
 import type { Services } from '../services.ts';
 import type { Settings } from '../settings/schema.ts';
+import { tryAgainIn } from './retry.ts';
 import { takeRoom } from './room.ts';
-
-/** Ends this attempt. Temporal starts the next when the time is up, whichever worker is alive by then. */
-export const tryAgainIn = (ms: number, why: string): ApplicationFailure =>
-  ApplicationFailure.create({ message: why, type: 'Waiting', nextRetryDelay: Math.ceil(ms), category: 'BENIGN' });
 
 const replaced = (): ApplicationFailure => tryAgainIn(100, 'Another attempt has taken over');
 
@@ -54,8 +52,7 @@ export class Lease {
     if (hasEnded(seen.state)) throw ApplicationFailure.nonRetryable(`The record says that ${id} has already ended.`);
     const holder: Holder = { pid: process.pid, taskToken: base64TaskToken };
     const mission = await db.transaction().execute(async (tx) => {
-      if (needsRoom && seen.state === 'queued' && !(await takeRoom(tx, services, seen)))
-        throw tryAgainIn(500, 'Queued');
+      if (needsRoom && seen.state === 'queued') await takeRoom(tx, services, seen);
       return tx
         .updateTable('missions')
         .set({ fence: seen.fence + 1, deaths: seen.deaths + 1, holder: JSON.stringify(holder) })
@@ -117,7 +114,7 @@ export class Lease {
     while (!this.signal.aborted) {
       const now = await getMission(this.db, this.mission.id).catch(() => this.mission);
       if (now.fence !== this.mission.fence) this.#abort.abort(replaced());
-      await new Promise((resolve) => setTimeout(resolve, 250));
+      await sleep(250);
     }
   }
 }

@@ -8,8 +8,9 @@ import type { Services } from '../services.ts';
 import { inHome } from '../settings/home.ts';
 import { clip } from '../text/prose.ts';
 import { openWorkspace, type Workspace } from '../workspace/layout.ts';
-import { Lease, tryAgainIn } from './lease.ts';
+import { Lease } from './lease.ts';
 import { holdReserve, isDiskFull, spendReserve } from './reserve.ts';
+import { tryAgainIn } from './retry.ts';
 
 /** An unforeseen error may be a passing one, such as a dropped connection, so it gets this many tries. */
 const TRIES = 3;
@@ -77,7 +78,7 @@ async function holding<Value>(lease: Lease, work: () => Promise<Value>): Promise
     if (!halt) {
       const foreseen = lease.signal.aborted || error instanceof ApplicationFailure;
       await lease.release(foreseen);
-      throw foreseen ? error : tryAgainIn(500 * lease.mission.deaths, clip(messageOf(error), 1000));
+      throw foreseen ? error : tryAgainIn(500 * (lease.mission.deaths + 1), clip(messageOf(error), 1000));
     }
     outcome = halt;
   }

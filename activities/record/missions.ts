@@ -115,8 +115,9 @@ export async function addMission(db: Db, row: Insertable<Tables['missions']>): P
     .executeTakeFirst());
 }
 
+/** A mission that has ended stays as it ended, whatever a late activity has to say. */
 export async function changeMission(db: Db, id: string, change: MissionChange): Promise<void> {
-  await db.updateTable('missions').set(change).where('id', '=', id).execute();
+  await db.updateTable('missions').set(change).where('id', '=', id).where('ended_at', 'is', null).execute();
 }
 
 const latest = (db: Db, most: number = 1e9) => db.selectFrom('missions').orderBy('created_at', 'desc').limit(most);

@@ -29,7 +29,9 @@ export function passage(text: string, indent: number = 0): string {
   const wrap = (line: string): string => {
     const [lead = ''] = /^ {0,8}(- |\d+\. )?/.exec(line) ?? [];
     const room = Math.max(20, width() - indent - lead.length);
-    return lead + wrapAnsi(line.slice(lead.length), room).replaceAll('\n', `\n${' '.repeat(lead.length)}`);
+    return (
+      lead + wrapAnsi(line.slice(lead.length), room, { hard: true }).replaceAll('\n', `\n${' '.repeat(lead.length)}`)
+    );
   };
   const safe = plain(text).trimEnd();
   return (isTerminal ? safe.split('\n').map(wrap).join('\n') : safe).replace(/^(?=.)/gm, ' '.repeat(indent));

@@ -37,7 +37,7 @@ test.each([
     },
   ],
   ['settings', /config\.json.*"limts"/, { settings: { limts: {} } }],
-  ['git', /Install git 2\.31/, { programs: { git: '#!/bin/sh\necho git version 2.20.1\n' } }],
+  ['git', /Install git 2\.32/, { programs: { git: '#!/bin/sh\necho git version 2.20.1\n' } }],
   [
     'sandbox',
     /no permissions[\s\S]*user namespaces/,

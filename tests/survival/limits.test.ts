@@ -1,7 +1,9 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { sharedSite } from '../support/fixtures.ts';
-import { approve, handIn, planOf, read, write } from '../support/script.ts';
+import { approve, gate, handIn, planOf, read, write } from '../support/script.ts';
 
 const site = sharedSite();
 const limited = (limits, options) => site.mission({ files: { 'bishop.json': JSON.stringify({ limits }) }, ...options });
@@ -69,4 +71,21 @@ test('a model with no known price is refused at launch', async () => {
     stderr: expect.stringContaining('no known price for the model claude-new'),
   });
   expect(requests).toEqual([]);
+});
+
+test('an unforeseen fault after a turn is tried again and then blocks, with no turn paid twice', async () => {
+  const ruinIndex = () => {
+    writeFileSync(index(), 'ruined');
+    return handIn();
+  };
+  const index = () => join(site.state, 'workspaces', mission.id, 'repo/.git/index');
+  const started = gate();
+  const mission = site.mission({ crew: { junior: () => [write('a.txt', 'x'), () => started.opened.then(ruinIndex)] } });
+  await mission.run('--detach');
+  started.open();
+  expect((await mission.rest()).question).toMatchObject({
+    reason: 'workspace',
+    text: expect.stringContaining('index'),
+  });
+  expect(mission.requests.filter(({ role }) => role === 'junior')).toHaveLength(2);
 });
