@@ -23,6 +23,7 @@ const shared: BuildOptions = {
 /** Small libraries are bundled, since loading them file by file is most of a short command's time. These are not. */
 const external = ['@temporalio/*', '@anthropic-ai/sandbox-runtime', '@vscode/ripgrep', 'libsql', 'pg'];
 
+/** A worker refuses a bundle from another version of the SDK, which is why package.json pins that exactly. */
 async function bundleWorkflows(): Promise<void> {
   const { code } = await bundleWorkflowCode({
     workflowsPath: fileURLToPath(new URL('workflows/index.ts', import.meta.url)),

@@ -10,7 +10,16 @@ import { stash } from '../activities/record/texts.ts';
 import { dollars } from '../activities/text/prose.ts';
 import type { Need } from '../workers/background.ts';
 import type { Dialogue } from '../workers/programs.ts';
-import { Answer, explain, hasEnded, isAtRest, type MissionInput, objectionTo, Steer } from '../workflows/contract.ts';
+import {
+  type Answer,
+  explain,
+  hasEnded,
+  isAtRest,
+  type MissionInput,
+  objectionTo,
+  parseAnswer,
+  Steer,
+} from '../workflows/contract.ts';
 import type { Link } from './connection.ts';
 
 const POLL_MS = 50;
@@ -70,7 +79,7 @@ export class Bishop {
 
   /** Answers the open question, and returns once the mission has taken the answer. */
   async answer(id: string, given: Answer | string): Promise<MissionStatus> {
-    const parsed = Answer.safeParse(typeof given === 'string' ? { text: given } : given);
+    const parsed = parseAnswer(given);
     if (!parsed.success) throw new InputError(`Cannot answer: ${explain(parsed.error)}.`);
     const { question, state, costUsd } = await this.status(id);
     if (!question) throw new InputError(`${id} has no open question: it is ${state}.`);

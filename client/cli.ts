@@ -3,7 +3,7 @@
 import { type Command, CommanderError, InvalidArgumentError, Option, program } from 'commander';
 import { InputError, messageOf } from '../activities/errors.ts';
 import { version } from '../activities/settings/home.ts';
-import { plain } from '../activities/text/prose.ts';
+import { dollarsIn, plain } from '../activities/text/prose.ts';
 import { ROLES } from '../workflows/crew.ts';
 import { EXIT, Session, toJson } from './commands/session.ts';
 
@@ -14,7 +14,8 @@ const lessons = () => import('./commands/lessons.ts');
 const processes = () => import('./commands/processes.ts');
 
 function dollars(text: string): number {
-  if (/^\$?(\d+\.?\d*|\.\d+)$/.test(text) && Number(text.replace('$', '')) > 0) return Number(text.replace('$', ''));
+  const amount = dollarsIn(text);
+  if (amount) return amount;
   throw new InvalidArgumentError('Give an amount in dollars, such as 10 or 2.50.');
 }
 
@@ -67,7 +68,7 @@ does(
     .option('--base <ref>', 'where to start from (default: HEAD)')
     .option('--test <command>', 'runs the tests; "" for none (default: detected)')
     .option('--setup <command>', 'installs dependencies; "" for none (default: detected)')
-    .option('--budget <usd>', 'the most to spend (default: 25)', dollars)
+    .option('--budget <usd>', 'the most to spend (default: your setting, or 25)', dollars)
     .option('--review-plan', 'wait for your approval of the plan')
     .option('--detach', 'return as soon as the mission is submitted')
     .addHelpText(

@@ -1,10 +1,9 @@
 import type { Client } from '@temporalio/client';
-import { messageOf } from '../activities/errors.ts';
 import { recordId } from '../activities/record/database.ts';
 import type { Db } from '../activities/record/tables.ts';
 import { hostId } from '../activities/settings/home.ts';
 import { type Background, ensureBackground, type Need } from '../workers/background.ts';
-import type { Cluster } from '../workers/cluster.ts';
+import { type Cluster, unreachable } from '../workers/cluster.ts';
 import { checkOneRecord, type Peer, peersOf } from '../workers/peers.ts';
 import type { Dialogue } from '../workers/programs.ts';
 
@@ -39,9 +38,7 @@ export async function connect({ connectionOptions, namespace }: Cluster): Promis
   const { Client, Connection } = await import('@temporalio/client');
   const { address, tls, apiKey, metadata } = connectionOptions;
   const connection = await Connection.connect({ address, tls, apiKey, metadata }).catch((error) => {
-    throw new Error(
-      `Cannot reach Temporal at ${address} (${messageOf(error)}). Check TEMPORAL_ADDRESS, and that the cluster is up.`,
-    );
+    throw unreachable(address, error);
   });
   return new Client({ connection, namespace });
 }

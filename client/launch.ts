@@ -1,5 +1,4 @@
 // From what the user typed to a running workflow.
-import { writeFileSync } from 'node:fs';
 import type { Client } from '@temporalio/client';
 import { modelKey } from '../activities/conversation/key.ts';
 import { InputError } from '../activities/errors.ts';
@@ -11,7 +10,7 @@ import { hostId } from '../activities/settings/home.ts';
 import { loadSettings } from '../activities/settings/load.ts';
 import { lines } from '../activities/text/prose.ts';
 import { isUrl } from '../activities/workspace/address.ts';
-import { credentialFile } from '../activities/workspace/git.ts';
+import { saveCredential } from '../activities/workspace/git.ts';
 import { layoutOf, removeFolder, writeOwn } from '../activities/workspace/layout.ts';
 import { limitsLine, termsOf } from '../activities/workspace/survey.ts';
 import type { Dialogue } from '../workers/programs.ts';
@@ -75,7 +74,7 @@ async function submit(db: Db, temporal: Client, target: Target, host: string | u
     if (used.has(id) || !(await register(db, { id, input, repository, host }))) continue;
     try {
       if (host) await writeOwn(layoutOf(id), 'shell', toolchainVariables());
-      if (credential) writeFileSync(credentialFile(layoutOf(id)), `${credential}\n`, { mode: 0o600 });
+      if (credential) saveCredential(layoutOf(id), credential);
       await temporal.workflow.start('mission', {
         workflowId: id,
         taskQueue: TASK_QUEUE,

@@ -1,5 +1,5 @@
 // The repository that a user names at launch, looked over while they are still at the desk.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { InputError, messageOf } from '../activities/errors.ts';
 import type { Launch } from '../activities/record/papers.ts';
@@ -7,7 +7,7 @@ import { inHome } from '../activities/settings/home.ts';
 import type { Settings } from '../activities/settings/schema.ts';
 import { count, type Part } from '../activities/text/prose.ts';
 import { isUrl, splitSecret } from '../activities/workspace/address.ts';
-import { checkGit, credentialConfig, credentialFile, userGit } from '../activities/workspace/git.ts';
+import { checkGit, credentialConfig, saveCredential, userGit } from '../activities/workspace/git.ts';
 import { commitConfigIn, trySigner } from '../activities/workspace/signing.ts';
 import { nameOf, openSource, resolveBase, uncommittedIn } from '../activities/workspace/source.ts';
 import { survey } from '../activities/workspace/survey.ts';
@@ -66,7 +66,7 @@ async function inspectUrl(input: MissionInput): Promise<Target> {
   const { repo, credential } = splitSecret(input.repo);
   const scratch = { own: mkdtempSync(inHome('launch-')) };
   try {
-    if (credential) writeFileSync(credentialFile(scratch), `${credential}\n`, { mode: 0o600 });
+    if (credential) saveCredential(scratch, credential);
     const listing = ['ls-remote', '--', repo, 'HEAD', 'refs/heads/*'];
     const refs = await userGit(scratch.own)([...credentialConfig(scratch), ...listing], { unattended: true }).catch(
       (error) => {

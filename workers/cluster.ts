@@ -34,3 +34,8 @@ export async function configuredCluster(): Promise<Cluster | undefined> {
     throw new InputError(`Temporal's configuration cannot be read: ${messageOf(error)}`);
   }
 }
+
+export const unreachable = (address: string, error: unknown): Error =>
+  new Error(
+    `Cannot reach Temporal at ${address} (${messageOf(error)}). Check TEMPORAL_ADDRESS, and that the cluster is up.`,
+  );

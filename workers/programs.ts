@@ -61,7 +61,7 @@ const cache = (...parts: string[]): string =>
 const onPath = (name: string): boolean => !!which.sync(name, { nothrow: true });
 
 /** Puts a program on this process's PATH if it is there or in Bishop's cache, and says whether it is. */
-export function findProgram(program: Program): boolean {
+function findProgram(program: Program): boolean {
   if (onPath(program)) return true;
   if (!existsSync(cache(program, 'complete')) || !existsSync(cache(program, 'bin', program))) return false;
   process.env.PATH = `${process.env.PATH}:${cache(program, 'bin')}`;

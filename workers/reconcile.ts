@@ -1,9 +1,12 @@
 // Keeps the record in step with Temporal when a workflow ends without a word: terminated, timed out, or never started.
+import { rmSync } from 'node:fs';
 import { ApplicationFailure, type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { conclude } from '../activities/missions/ending.ts';
 import type { Holder } from '../activities/missions/lease.ts';
 import { findMission, type Mission, missionsIn, UNFINISHED, WORKING } from '../activities/record/missions.ts';
 import type { Services } from '../activities/services.ts';
+import { credentialFile } from '../activities/workspace/git.ts';
+import { layoutOf } from '../activities/workspace/layout.ts';
 import { hasEnded } from '../workflows/contract.ts';
 import { isAlive } from './background-state.ts';
 
@@ -50,6 +53,8 @@ export async function reconcileSince(services: Services, since: number): Promise
   for await (const { workflowId } of temporal.workflow.list({ query })) {
     const mission = await findMission(db, workflowId);
     if (mission && !hasEnded(mission.state)) await reconcile(services, mission);
+    // Its host never ran the release that would have removed this.
+    if ((await findMission(db, workflowId))?.ended_at) rmSync(credentialFile(layoutOf(workflowId)), { force: true });
   }
   for (const mission of await missionsIn(db, ['queued'])) {
     if (!mission.run && Date.now() - mission.created_at > START_MS) await reconcile(services, mission);

@@ -4,7 +4,7 @@ import { msToTs } from '@temporalio/common';
 import { type Logger, NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
 import { MISSING_KEY, modelKey } from '../activities/conversation/key.ts';
 import { connectModel } from '../activities/conversation/model.ts';
-import { InputError, messageOf } from '../activities/errors.ts';
+import { InputError } from '../activities/errors.ts';
 import { hostActivities, sharedActivities } from '../activities/index.ts';
 import { openRecord, recordId } from '../activities/record/database.ts';
 import type { Db } from '../activities/record/tables.ts';
@@ -15,7 +15,7 @@ import { loadSettings } from '../activities/settings/load.ts';
 import type { Settings } from '../activities/settings/schema.ts';
 import { hostQueue } from '../workflows/activities.ts';
 import { TASK_QUEUE } from '../workflows/contract.ts';
-import type { Cluster } from './cluster.ts';
+import { type Cluster, unreachable } from './cluster.ts';
 import { FolderKeeper, keepHouse } from './housekeeping.ts';
 import { checkOneRecord, identityOf, peersOf } from './peers.ts';
 import { installRuntime } from './runtime.ts';
@@ -39,7 +39,7 @@ export async function createWorker(cluster: Cluster | Promise<Cluster>, embedded
   const log = installRuntime(settings);
   const [{ connectionOptions, namespace }] = await Promise.all([cluster, checkSandbox(settings)]);
   const connection = await NativeConnection.connect(connectionOptions).catch((error) => {
-    throw new Error(`Cannot reach Temporal at ${connectionOptions.address}: ${messageOf(error)}`);
+    throw unreachable(connectionOptions.address, error);
   });
   let db: Db | undefined;
   const disconnect = (): Promise<unknown> => Promise.all([db?.destroy(), connection.close()]);

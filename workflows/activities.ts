@@ -16,7 +16,7 @@ export type Halt = Block | { reason: 'host' };
 
 export const isHalt = (outcome: object): outcome is Halt => 'reason' in outcome;
 
-/** What fails a round whatever the reviewer says: rules 4, 5 and 9. */
+/** What fails a round whatever the reviewer says: rules 4, 5 and 9 of docs/how-it-works.md. */
 export type Fault = 'tests' | 'empty' | 'stopped';
 
 export interface Place {
@@ -73,8 +73,16 @@ export interface SharedActivities {
   answered(job: { mission: string; id: string; answer: Answer; limit?: Block['limit'] }): Promise<void>;
   steered(job: { mission: string; key: string; text: string }): Promise<void>;
   ignored(job: { mission: string; key: string; text: string }): Promise<void>;
-  finish(job: { mission: string; ending: Ending; cause?: string; refused?: boolean }): Promise<{ channels: Channel[] }>;
+  finish(job: Conclusion): Promise<{ channels: Channel[] }>;
   notify(job: Notice): Promise<void>;
+}
+
+export interface Conclusion {
+  mission: string;
+  ending: Ending;
+  cause?: string;
+  /** It failed because of what it was given. */
+  refused?: boolean;
 }
 
 export interface Notice {

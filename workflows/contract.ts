@@ -34,7 +34,7 @@ export const MissionInput = z.strictObject({
 });
 export type MissionInput = z.infer<typeof MissionInput>;
 
-export const Answer = z.strictObject({
+const Answer = z.strictObject({
   text: text('the answer').optional(),
   accept: z.boolean().optional(),
   budgetUsd: dollars.optional(),
@@ -44,9 +44,13 @@ export const Answer = z.strictObject({
 });
 export type Answer = z.infer<typeof Answer>;
 
+/** A plain string is guidance. */
+export const parseAnswer = (given: unknown): z.ZodSafeParseResult<Answer> =>
+  Answer.safeParse(typeof given === 'string' ? { text: given } : given);
+
 export const Steer = required('the new direction');
 
-export const ENDINGS = ['done', 'failed', 'cancelled'] as const;
+const ENDINGS = ['done', 'failed', 'cancelled'] as const;
 export type Ending = (typeof ENDINGS)[number];
 export type MissionState = 'queued' | 'planning' | 'running' | 'blocked' | Ending;
 export const hasEnded = (state: MissionState): state is Ending => ENDINGS.some((ending) => ending === state);

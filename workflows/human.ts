@@ -1,7 +1,7 @@
 // The mission's side of the conversation with its human: questions, answers and steering.
 import { CancellationScope, condition, setHandler, uuid4, workflowInfo } from '@temporalio/workflow';
 import type { Block } from './activities.ts';
-import { Answer, explain, objectionTo, Steer } from './contract.ts';
+import { type Answer, explain, objectionTo, parseAnswer, Steer } from './contract.ts';
 import { anyWorker } from './dispatch.ts';
 import { answerSignal, steerSignal } from './messages.ts';
 import { announce } from './notification.ts';
@@ -51,7 +51,7 @@ export class Human {
   }
 
   async #onAnswer(signal: unknown): Promise<void> {
-    const parsed = Answer.safeParse(typeof signal === 'string' ? { text: signal } : signal);
+    const parsed = parseAnswer(signal);
     if (!parsed.success) return this.#ignore(`A malformed answer was ignored: ${explain(parsed.error)}.`);
     const { open } = this.#progress;
     const objection = open && !this.hasAnswered ? objectionTo(parsed.data, open.question) : 'no question is open';

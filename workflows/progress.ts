@@ -35,8 +35,9 @@ export interface Progress {
   searchableAs?: string;
   prepared: boolean;
   clone: number;
-  /** Plans made so far, and whether another is owed. */
+  /** Plans made so far, whether one is being made, and whether another is owed after that. */
   plans: number;
+  planning: boolean;
   planWanted: boolean;
   steps: Step[];
   escalations: number;
@@ -51,6 +52,7 @@ export const beginning = (mission: string): Progress => ({
   prepared: false,
   clone: 0,
   plans: 0,
+  planning: false,
   planWanted: true,
   steps: [],
   escalations: 0,
@@ -66,6 +68,11 @@ export const newStep = (number: number, title: string): Step => ({
   next: 'round',
   faults: [],
 });
+
+export function beginRound(step: Step): void {
+  step.round += 1;
+  step.next = 'code';
+}
 
 export const currentStep = ({ steps }: Progress): Step | undefined => steps.find((step) => step.next !== 'nothing');
 

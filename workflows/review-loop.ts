@@ -1,7 +1,7 @@
 import { type Halt, isHalt } from './activities.ts';
 import { type Coder, NAMES } from './crew.ts';
 import { onHost } from './dispatch.ts';
-import type { Post, Step } from './progress.ts';
+import { beginRound, type Post, type Step } from './progress.ts';
 
 export interface Assignment {
   post: Post;
@@ -19,8 +19,7 @@ export async function reviewLoop(assignment: Assignment, coder: Coder, lastRound
   while (step.next !== 'commit') {
     if (step.next === 'round') {
       if (step.round >= lastRound) return undefined;
-      step.round += 1;
-      step.next = 'code';
+      beginRound(step);
     }
     const stage = step.next === 'code' ? code : step.next === 'test' ? test : review;
     const halt = await stage(assignment, coder);
@@ -31,6 +30,8 @@ export async function reviewLoop(assignment: Assignment, coder: Coder, lastRound
 
 async function code({ post, step }: Assignment, coder: Coder): Promise<Halt | undefined> {
   const work = await onHost(post, coder, label(step, `${NAMES[coder]} codes`), placeOf(step));
+  // A step that the limit kept from starting can still be steered away.
+  if ('limit' in work && work.limit === 'steps') Object.assign(step, { round: 0, next: 'round' });
   if (isHalt(work)) return work;
   step.faults = work.stopped ? ['stopped'] : work.changed || work.explained ? [] : ['empty'];
   step.next = post.tests === 'none' ? 'review' : 'test';

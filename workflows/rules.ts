@@ -5,7 +5,7 @@ import type { MissionInput } from './contract.ts';
 import { NAMES } from './crew.ts';
 import { anyWorker, onHost } from './dispatch.ts';
 import type { escalation } from './escalation.ts';
-import { currentStep, JUNIOR_ROUNDS, newStep, type Progress, type Step } from './progress.ts';
+import { beginRound, currentStep, JUNIOR_ROUNDS, newStep, type Progress, type Step } from './progress.ts';
 import { type Assignment, placeOf, reviewLoop } from './review-loop.ts';
 
 type Advance = Promise<Halt | undefined>;
@@ -13,7 +13,7 @@ type Advance = Promise<Halt | undefined>;
 export async function advance(progress: Progress, input: MissionInput): Advance {
   if (!progress.prepared) return prepare(progress);
   const step = currentStep(progress);
-  if (progress.planWanted && !step?.round) return plan(progress, input);
+  if (progress.planning || (progress.planWanted && !step?.round)) return plan(progress, input);
   if (!step) return debrief(progress);
   if (step.next === 'commit') return commit(progress, step);
   if (step.next === 'notes') return takeNotes(progress, step);
@@ -42,23 +42,22 @@ async function prepare(progress: Progress): Advance {
 }
 
 async function plan(progress: Progress, { reviewPlan }: MissionInput): Advance {
-  // Cleared first, so that a steer which arrives during planning asks for another plan.
-  progress.planWanted = false;
+  // A steer that arrives once this call has its brief, even while it is blocked, asks for another plan.
+  if (!progress.planning) Object.assign(progress, { planning: true, planWanted: false, debriefed: false });
   const summary = `${NAMES.orchestrator} ${progress.plans ? 'revises the plan' : 'plans'}`;
   const planned = await onHost(progress.post, 'orchestrator', summary, { revision: progress.plans });
-  if (isHalt(planned)) {
-    progress.planWanted = true;
-    return planned;
-  }
+  if (isHalt(planned)) return planned;
   const accepted = progress.steps.filter((step) => step.next === 'nothing');
   progress.steps = [...accepted, ...planned.titles.map((title, i) => newStep(accepted.length + i + 1, title))];
   progress.plans += 1;
-  progress.debriefed = false;
+  progress.planning = false;
   return reviewPlan && !progress.planWanted ? { reason: 'plan', acceptable: true } : undefined;
 }
 
 async function escalate(progress: Progress, assignment: Assignment): Advance {
   progress.escalations += 1;
+  // Here and not in the child, so that the status query shows the step as escalated.
+  if (assignment.step.next === 'round') beginRound(assignment.step);
   const { post, step, halt } = await executeChild<typeof escalation>('escalation', {
     workflowId: `${progress.post.mission}~escalation-${progress.escalations}`,
     staticSummary: `Step ${assignment.step.number}: escalated to ${NAMES.senior}, the senior`,

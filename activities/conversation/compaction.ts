@@ -20,7 +20,7 @@ export function shrink(transcript: Transcript): string | undefined {
 
 export function summarise({ entries }: Transcript, room: number = MOST_CHARACTERS): string {
   const log = entries.flatMap(linesOf);
-  const words = entries.flatMap((entry) => (entry.kind === 'resumed' && entry.text ? [entry.text] : []));
+  const words = humanWordsIn(entries);
   const kept: string[] = [];
   let left = room;
   for (const line of log.toReversed()) {
@@ -42,5 +42,18 @@ function linesOf(entry: Entry): string[] {
   return entry.content.flatMap((block) => {
     if (block.type === 'text') return [`You: ${block.text}`];
     return block.type === 'tool_use' ? [`Called ${block.name} ${JSON.stringify(block.input)}`] : [];
+  });
+}
+
+/** What the human said after the brief was written is never shortened. */
+function humanWordsIn(entries: Entry[]): string[] {
+  const blocks = entries.flatMap((entry) => (entry.kind === 'reply' ? entry.content : []));
+  const asked = new Map(
+    blocks.flatMap((use) => (use.type === 'tool_use' && use.name === 'ask' ? [[use.id, use.input]] : [])),
+  );
+  return entries.flatMap((entry) => {
+    if (entry.kind === 'resumed') return entry.text || [];
+    if (entry.kind !== 'result' || entry.error || !asked.has(entry.id)) return [];
+    return `You asked ${JSON.stringify(asked.get(entry.id))}, and the human answered: ${entry.text}`;
   });
 }

@@ -1,9 +1,12 @@
 // The one turn loop. A turn is journaled before its tools run, and each result after.
+import { setTimeout as sleep } from 'node:timers/promises';
 import type Anthropic from '@anthropic-ai/sdk';
+import { ApplicationFailure } from '@temporalio/activity';
 import { NAMES } from '../../workflows/crew.ts';
 import { Blocked } from '../errors.ts';
 import type { Lease } from '../missions/lease.ts';
 import { checkAllowance } from '../missions/limits.ts';
+import { isDiskFull, spendReserve } from '../missions/reserve.ts';
 import { tryAgainIn } from '../missions/retry.ts';
 import { addEvent, type HumanWord } from '../record/events.ts';
 import { appendEntry, type Call, type Entry, spendOf, type ToolResult } from '../record/journal.ts';
@@ -15,7 +18,10 @@ import { missingPrice, tariffOf } from './prices.ts';
 import type { Transcript } from './transcript.ts';
 
 export interface Toolbox {
-  run(use: Anthropic.ToolUseBlockParam): Promise<ToolResult & { handIn?: unknown }>;
+  run(
+    use: Anthropic.ToolUseBlockParam,
+    turn: Anthropic.ToolUseBlockParam[],
+  ): Promise<ToolResult & { handIn?: unknown }>;
   /** Whether running this tool twice could differ from running it once. */
   changesThings(name: string): boolean;
   /** Gets ready while the model thinks. */
@@ -77,7 +83,7 @@ export async function resume(
 async function runTools(conversation: Conversation): Promise<void> {
   const { transcript, toolbox } = conversation;
   for (const use of [...transcript.pending]) {
-    const result = transcript.runnable ? await toolbox.run(use) : { text: NOT_RUN, error: true };
+    const result = transcript.runnable ? await toolbox.run(use, transcript.turn) : { text: NOT_RUN, error: true };
     await write(conversation, { kind: 'result', id: use.id, ...result });
   }
 }
@@ -107,9 +113,25 @@ async function takeTurn(conversation: Conversation): Promise<void> {
   toolbox.warmUp();
   const entry = await answer;
   const waitMs = entry.kind === 'failure' && entry.fault === 'wait' ? Math.min(entry.waitMs ?? 0, patienceMs) : 0;
-  await write(conversation, entry, waitMs);
+  await write(conversation, entry, waitMs).catch((error) => salvage(error, () => write(conversation, entry, waitMs)));
   lease.signal.throwIfAborted();
   if (waitMs) throw tryAgainIn(waitMs, 'Waiting for the API');
+}
+
+/** A reply is paid for, so it is worth a few more tries at the record before the fault takes its course. */
+async function salvage(error: unknown, writeAgain: () => Promise<void>): Promise<never> {
+  if (isDiskFull(error)) spendReserve();
+  for (let tries = error instanceof ApplicationFailure ? 0 : 10; tries > 0; tries -= 1) {
+    if (
+      await writeAgain().then(
+        () => true,
+        () => false,
+      )
+    )
+      break;
+    await sleep(1000);
+  }
+  throw error;
 }
 
 /** The API refuses a lone surrogate, wherever it came from. */

@@ -33,6 +33,7 @@ export async function request(
 ): Promise<Extract<Entry, { kind: 'reply' | 'failure' }>> {
   let usage: Anthropic.Usage | undefined;
   let streamed = 0;
+  const began = performance.now();
   try {
     const stream = api.messages.stream(paramsFor(transcript), { signal }).on('streamEvent', (event, message) => {
       usage = message.usage;
@@ -53,7 +54,13 @@ export async function request(
     const waitMs = signal.aborted ? 0 : Math.ceil(Math.max(retryAfterMs, backoffMs(transcript.outage.failures)));
     // A broken stream never reports its output, so that is estimated from what arrived.
     const billed = usage && { ...usage, output_tokens: Math.max(usage.output_tokens, Math.ceil(streamed / 4)) };
-    return { kind: 'failure', ...fault, waitMs, spend: billed && spendFor(billed, tariff) };
+    return {
+      kind: 'failure',
+      ...fault,
+      tookMs: Math.round(performance.now() - began),
+      waitMs,
+      spend: billed && spendFor(billed, tariff),
+    };
   }
 }
 

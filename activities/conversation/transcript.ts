@@ -16,7 +16,8 @@ export class Transcript {
   effort: Effort;
   heard: number;
   messages: { role: 'user' | 'assistant'; content: Block[] }[] = [];
-  /** The last turn's tool calls that have no result yet, and whether that turn was complete enough to run them. */
+  /** The last turn's tool calls, those that have no result yet, and whether it was complete enough to run them. */
+  turn: Anthropic.ToolUseBlockParam[] = [];
   pending: Anthropic.ToolUseBlockParam[] = [];
   runnable: boolean = false;
   handIn: unknown;
@@ -81,7 +82,8 @@ export class Transcript {
 
   #addReply({ content, stop }: Extract<Entry, { kind: 'reply' }>): void {
     this.messages.push({ role: 'assistant', content }, { role: 'user', content: [] });
-    this.pending = content.filter((block) => block.type === 'tool_use');
+    this.turn = content.filter((block) => block.type === 'tool_use');
+    this.pending = [...this.turn];
     this.runnable = stop === 'tool_use' && this.pending.length > 0;
     this.failure = undefined;
     this.outage = { failures: 0, waitedMs: 0 };
@@ -112,7 +114,10 @@ export class Transcript {
   #addFailure(failure: Failure): void {
     this.failure = failure;
     if (failure.fault !== 'wait' || !failure.waitMs) return;
-    this.outage = { failures: this.outage.failures + 1, waitedMs: this.outage.waitedMs + failure.waitMs };
+    this.outage = {
+      failures: this.outage.failures + 1,
+      waitedMs: this.outage.waitedMs + (failure.tookMs ?? 0) + failure.waitMs,
+    };
   }
 
   #resume({ text, heard }: Extract<Entry, { kind: 'resumed' }>): void {

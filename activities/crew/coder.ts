@@ -5,7 +5,7 @@ import type { Transcript } from '../conversation/transcript.ts';
 import type { Lease } from '../missions/lease.ts';
 import type { WorkspaceWork } from '../missions/leased.ts';
 import { checkStep } from '../missions/limits.ts';
-import { headOf, roundsOf } from '../record/dossier.ts';
+import { acceptedSteps, headOf, roundsOf } from '../record/dossier.ts';
 import { withStep } from '../record/missions.ts';
 import { type Round, writeRound } from '../record/rounds.ts';
 import { section } from '../text/markdown.ts';
@@ -30,8 +30,6 @@ export const coder =
         escalated: role === 'senior',
       }),
     });
-    const headTree = objectGit(workspace)(['rev-parse', `${headOf(briefing)}^{tree}`]);
-    headTree.catch(() => {});
     const { ending, transcript, close } = await callRole(lease, workspace, briefing, {
       role,
       key: `code ${place.step}.${place.round} in clone ${workspace.clone}`,
@@ -63,7 +61,10 @@ export const coder =
       ...round.assumptions.map((text) => `Assumed: ${text}`),
     );
     await close({ kind: 'coded', text }, {}, (tx) => writeRound(tx, mission, round));
-    return { changed: staged.tree !== (await headTree), explained: !!round.noChangeReason, stopped: !!stopped };
+    const before =
+      acceptedSteps(briefing).at(-1)?.round.tree ??
+      (await objectGit(workspace)(['rev-parse', `${briefing.launch.base}^{tree}`]));
+    return { changed: staged.tree !== before, explained: !!round.noChangeReason, stopped: !!stopped };
   };
 
 function pathsWrittenIn({ entries }: Transcript): string[] {

@@ -53,8 +53,8 @@ export const CREW: Record<Role, RoleDefinition> = {
   },
 };
 
-/** The repository's choice, else the user's, else the table's. */
+/** The user's choice, else the repository's, else the table's. So the user can always replace a model that fails. */
 export function modelFor(role: Role, user: Roles, repository: Roles = {}): ModelChoice {
-  const { model, effort } = { ...CREW[role], ...user[role], ...repository[role] };
+  const { model, effort } = { ...CREW[role], ...repository[role], ...user[role] };
   return { model, effort };
 }

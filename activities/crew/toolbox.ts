@@ -20,6 +20,9 @@ import { CREW } from './roles.ts';
 
 type CheckedCall = { [Name in ToolName]: { name: Name; input: InputOf<Name> } }[ToolName];
 
+const HAND_IN_ALONE =
+  'Not taken, because this turn also had a question or a second hand-in. Hand in once, with all of it.';
+
 export function toolsOf(role: Role): Anthropic.Tool[] {
   const { tools, handIn } = CREW[role];
   return [...tools.map((name) => ({ name, ...TOOLS[name] })), handIn].map(({ name, description, input }) => {
@@ -47,8 +50,12 @@ export function toolboxFor(role: Role, lease: Lease, sandbox: Sandbox, limits: L
   }
 
   return {
-    async run({ name, input }) {
+    async run({ name, input }, turn) {
       if (name === submit) {
+        // Otherwise one verdict could erase another, or work could be handed in before its question was answered.
+        const rival =
+          turn.filter((use) => use.name === submit || (use.name === 'ask' && tools.includes('ask'))).length > 1;
+        if (rival) return { text: HAND_IN_ALONE, error: true };
         const parsed = handIn.safeParse(input);
         return parsed.success ? { text: 'Handed in.', handIn: parsed.data } : invalid(parsed.error);
       }

@@ -6,7 +6,7 @@ import { Blocked } from '../errors.ts';
 import { headOf, readDossier } from '../record/dossier.ts';
 import { addEvent } from '../record/events.ts';
 import { stepsOf, withStep } from '../record/missions.ts';
-import { criticalIn, type Round, readRound, writeRound } from '../record/rounds.ts';
+import { criticalIn, type Round, readRound, testStateOf, writeRound } from '../record/rounds.ts';
 import { bullets, clip, count, lines, oneLine, type Part, paragraphs, plain } from '../text/prose.ts';
 import { isUrl } from '../workspace/address.ts';
 import { objectGit, workspaceGit } from '../workspace/git.ts';
@@ -42,7 +42,7 @@ export const commit: WorkspaceWork<'commit'> = async (lease, workspace, { missio
   clearLocks(workspace, branch);
   await workspaceGit(workspace)(['update-ref', 'HEAD', hash]);
 
-  const tests = round.tests ? (round.tests.passed ? 'passing' : 'failing') : 'none';
+  const tests = testStateOf(round.tests);
   await lease.write({ tests, steps: withStep(lease.mission, place.step, { state: 'done' }) }, async (tx) => {
     await writeRound(tx, mission, round);
     const waivers = round.waivedBy

@@ -1,4 +1,4 @@
-import type { Ending } from '../../workflows/contract.ts';
+import type { Conclusion } from '../../workflows/activities.ts';
 import { messageOf } from '../errors.ts';
 import { flush } from '../record/database.ts';
 import { writeFolder } from '../record/documents/folder.ts';
@@ -8,13 +8,6 @@ import { addEvent } from '../record/events.ts';
 import { UNFINISHED } from '../record/missions.ts';
 import type { Db } from '../record/tables.ts';
 import { lines, plain } from '../text/prose.ts';
-
-export interface Conclusion {
-  mission: string;
-  ending: Ending;
-  cause?: string;
-  refused?: boolean;
-}
 
 /** Closes the record of a mission, once. Moving the fence stops any attempt that is still at work on it. */
 export async function conclude(db: Db, { mission, ending, cause, refused }: Conclusion): Promise<void> {

@@ -103,14 +103,18 @@ export class Lease {
     await this.write({ holder: null, ...(cleanly && { deaths: 0 }) });
   }
 
+  /** A cancel or a shutdown stops the work at once, whichever attempt hears of it. */
+  abortIfTold({ cancellationDetails: told }: Context): void {
+    if (told?.cancelRequested) this.#abort.abort(new CancelledFailure('The mission was cancelled'));
+    else if (told?.workerShutdown) this.#abort.abort(tryAgainIn(100, 'The worker is stopping'));
+  }
+
   /**
-   * A cancel or a shutdown stops the work at once. A missed heartbeat (a sleeping laptop, a restarted server) does not:
-   * the request or command in flight is paid for, so it may finish, for as long as nobody else has taken the lease.
+   * A missed heartbeat (a sleeping laptop, a restarted server) does not stop it: the request or command in flight is
+   * paid for, so it may finish, for as long as nobody else has taken the lease.
    */
   async #onCancelled(): Promise<void> {
-    const { cancelRequested, workerShutdown } = this.#context.cancellationDetails ?? {};
-    if (cancelRequested) return this.#abort.abort(new CancelledFailure('The mission was cancelled'));
-    if (workerShutdown) return this.#abort.abort(tryAgainIn(100, 'The worker is stopping'));
+    this.abortIfTold(this.#context);
     while (!this.signal.aborted) {
       const now = await getMission(this.db, this.mission.id).catch(() => this.mission);
       if (now.fence !== this.mission.fence) this.#abort.abort(replaced());

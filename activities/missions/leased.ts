@@ -31,18 +31,26 @@ export const inWorkspace =
     return workspace ? work(lease, workspace, job) : { reason: 'host' };
   };
 
-/** The latest attempt at each mission in this process. A new one lets it finish the turn that it has paid for. */
-const latest = new Map<string, Promise<unknown>>();
+/** The attempts at each mission in this process. A new one lets the last finish the turn that it has paid for. */
+const attempts = new Map<string, { last: Promise<unknown>; lease?: Lease }>();
 
-export function leased<Name extends keyof HostWork>(services: Services, work: Work<Name>, { tidying = false } = {}) {
-  return async (job: Job<Name>): Promise<{ outcome: Outcome<Name>; costUsd: number }> => {
+export function leased<Name extends keyof HostWork>(
+  services: Services,
+  work: Work<Name>,
+  { tidying = false }: { tidying?: boolean } = {},
+): (job: Job<Name>) => Promise<{ outcome: Outcome<Name>; costUsd: number }> {
+  return async (job) => {
     const context = Context.current();
     const heartbeat = setInterval(() => context.heartbeat(), 500);
-    const attempt = (latest.get(job.mission) ?? Promise.resolve()).then(async () => {
+    const line = attempts.get(job.mission) ?? { last: Promise.resolve() };
+    attempts.set(job.mission, line);
+    context.cancelled.catch(() => line.lease?.abortIfTold(context));
+    const attempt = line.last.then(async () => {
       const lease = await Lease.take(services, context, job.mission, !tidying).catch((error) => {
         if (isDiskFull(error)) spendReserve();
         throw error;
       });
+      line.lease = lease;
       const outcome = await holding(lease, () => {
         if (!tidying) checkHealth(lease);
         return work(lease, job);
@@ -51,10 +59,10 @@ export function leased<Name extends keyof HostWork>(services: Services, work: Wo
       return { outcome, costUsd: lease.mission.cost_usd };
     });
     const settled = attempt.catch(() => {});
-    latest.set(job.mission, settled);
+    line.last = settled;
     await settled;
     clearInterval(heartbeat);
-    if (latest.get(job.mission) === settled) latest.delete(job.mission);
+    if (line.last === settled) attempts.delete(job.mission);
     return attempt;
   };
 }

@@ -6,6 +6,7 @@ import { InputError, messageOf } from '../errors.ts';
 import { addEvent } from '../record/events.ts';
 import { type RecordedStep, stepsOf } from '../record/missions.ts';
 import { type Launch, readPapers, writePaper } from '../record/papers.ts';
+import { testStateOf } from '../record/rounds.ts';
 import { toolchainsFor } from '../sandbox/policy.ts';
 import { toolchainVariables } from '../sandbox/toolchains.ts';
 import { lines } from '../text/prose.ts';
@@ -160,7 +161,7 @@ async function recordLaunch(
   const { id, budget_usd } = lease.mission;
   if (launch.test) await lease.announce({ text: `testing: ${launch.test}` });
   const baseline = await runTests(lease, workspace, launch);
-  const tests = baseline ? (baseline.passed ? 'passing' : 'failing') : 'none';
+  const tests = testStateOf(baseline);
   await writeOwn(workspace, 'workspace', workspace);
   const change = {
     clone: workspace.clone,

@@ -36,7 +36,14 @@ export type Entry =
   | Opening
   | { kind: 'reply'; content: Anthropic.ContentBlockParam[]; stop: Anthropic.StopReason | null; spend: Spend }
   | ({ kind: 'result'; id: string; handIn?: unknown } & ToolResult)
-  | { kind: 'failure'; fault: 'wait' | 'ask' | 'refusal' | 'overflow'; text: string; waitMs?: number; spend?: Spend }
+  | {
+      kind: 'failure';
+      fault: 'wait' | 'ask' | 'refusal' | 'overflow';
+      text: string;
+      tookMs?: number;
+      waitMs?: number;
+      spend?: Spend;
+    }
   | { kind: 'resumed'; text: string; heard: number }
   | { kind: 'compacted'; model: string; effort: Effort; summary: string };
 

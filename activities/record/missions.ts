@@ -122,8 +122,8 @@ export async function changeMission(db: Db, id: string, change: MissionChange): 
 
 const latest = (db: Db, most: number = 1e9) => db.selectFrom('missions').orderBy('created_at', 'desc').limit(most);
 
-export const missionsIn = (db: Db, states: readonly MissionState[], most?: number): Promise<Mission[]> =>
-  latest(db, most).selectAll().where('state', 'in', states).execute();
+export const missionsIn = (db: Db, states: readonly MissionState[]): Promise<Mission[]> =>
+  latest(db).selectAll().where('state', 'in', states).execute();
 
 /** Blocked missions first, then working ones, then the latest `ended` that are over. */
 export async function listMissions(db: Db, ended?: number): Promise<MissionStatus[]> {

@@ -1,5 +1,6 @@
 // What happened in each round: the work, the tests and the review.
 import type { Place } from '../../workflows/activities.ts';
+import type { TestState } from '../../workflows/contract.ts';
 import type { Coder } from '../../workflows/crew.ts';
 import type { Db } from './tables.ts';
 
@@ -8,6 +9,9 @@ export interface TestRun {
   /** The head and tail of the output, and how the command ended. */
   output: string;
 }
+
+export const testStateOf = (run: TestRun | undefined): TestState =>
+  run ? (run.passed ? 'passing' : 'failing') : 'none';
 
 export interface Issue {
   /** The same in every round that the issue stays open. */

@@ -10,7 +10,7 @@ const hasPort = (host: string): boolean => !isIP(host) && /:\d+$/.test(host);
 const nameOf = (host: string): string =>
   (hasPort(host) ? host.replace(/:\d+$/, '') : host).replace(/^\[|\]$/g, '').toLowerCase();
 
-export const isThisMachine = (host: string): boolean =>
+const isThisMachine = (host: string): boolean =>
   /^(127\.[\d.]+|0\.0\.0\.0|::1?|::ffff:.*|(.*\.)?localhost\.?)$/.test(nameOf(host));
 
 /** Temporal listens on several ports of the loopback with no password, so that is only ever opened port by port. */

@@ -131,7 +131,7 @@ export function policyFor(workspace: Workspace, settings: Settings, grant: Grant
       allowLocalBinding: sandbox.localBinding,
     },
     filesystem: {
-      denyRead: [...homesAndTemp(), inHome(), ...checkouts].map(toHide),
+      denyRead: [...homesAndTemp(), inHome(), ...existing(checkouts)].map(toHide),
       allowRead: existing([
         ...(canWrite ? [] : [repo, home]),
         review,

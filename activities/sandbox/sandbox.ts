@@ -3,7 +3,6 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { SandboxManager } from '@anthropic-ai/sandbox-runtime';
 import { rgPath } from '@vscode/ripgrep';
 import type { TestRun } from '../record/rounds.ts';
 import { packaged } from '../settings/home.ts';
@@ -16,7 +15,7 @@ import type { Ruling } from './gateway.ts';
 import { type Policy, PROXIES } from './policy.ts';
 import { spawnTethered } from './tether.ts';
 import { pick } from './toolchains.ts';
-import { runnerArgv, wrappedRunner } from './wrap.ts';
+import { offlineRunner, runnerArgv } from './wrap.ts';
 
 /** How much longer than its own time limit a tool gets, before its runner is taken for dead. */
 const MARGIN_SECONDS = 15;
@@ -128,9 +127,7 @@ export async function runOnce(sandbox: Sandbox, command: string, minutes: number
 async function argvFor({ config }: Policy, online: boolean): Promise<string[]> {
   if (!config) return runnerArgv();
   if (online) return [process.execPath, packaged('#dist/gateway.js'), JSON.stringify(config)];
-  // Configured and never initialised, the runtime starts no proxy: the sandbox has its own loopback and nothing else.
-  SandboxManager.updateConfig(config);
-  return wrappedRunner(config);
+  return offlineRunner(config);
 }
 
 /** Closing its input ends the runner and all it started. A runner that does not listen is killed. */

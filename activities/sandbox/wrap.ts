@@ -14,3 +14,18 @@ export async function wrappedRunner(config: SandboxRuntimeConfig, prelude: strin
   const command = `${prelude}exec ${runnerArgv().map(shellWord).join(' ')}`;
   return ['/bin/sh', '-c', `exec ${await SandboxManager.wrapWithSandbox(command, SHELL, config)}`];
 }
+
+/** Wrapping runs two programs, and a mission asks for the same sandbox in every round. */
+const wrapped = new Map<string, string[]>();
+
+/** Configured and never initialised, the runtime starts no proxy: the sandbox has its own loopback and nothing else. */
+export async function offlineRunner(config: SandboxRuntimeConfig): Promise<string[]> {
+  const key = JSON.stringify(config);
+  const known = wrapped.get(key);
+  if (known) return known;
+  SandboxManager.updateConfig(config);
+  const argv = await wrappedRunner(config);
+  if (wrapped.size >= 200) wrapped.clear();
+  wrapped.set(key, argv);
+  return argv;
+}

@@ -17,7 +17,7 @@ const Limits = z.strictObject({
 });
 export type Limits = z.infer<typeof Limits>;
 
-export const DEFAULT_LIMITS: Limits = {
+const DEFAULT_LIMITS: Limits = {
   budgetUsd: 25,
   hours: 72,
   steps: 40,
@@ -48,7 +48,6 @@ export const RepositorySettings = z
   })
   .partial()
   .meta({ title: 'bishop.json' });
-export type RepositorySettings = z.infer<typeof RepositorySettings>;
 
 /** The user's config.json. */
 export const Settings = z.strictObject({

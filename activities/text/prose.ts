@@ -45,3 +45,11 @@ export const lines = (...parts: Part[]): string => parts.filter(Boolean).join('\
 /** One word for a POSIX shell. */
 export const shellWord = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+
+/** The amount in what a person typed, such as `10` or `$2.50`, or nothing if it is not one. */
+export const dollarsIn = (text: string): number | undefined =>
+  Number(/^\$?(\d+\.?\d*|\.\d+)$/.exec(text.trim())?.[1]) || undefined;
+
+/** A character that cannot be seen, by its number. */
+export const codePoint = (odd: string): string =>
+  `<U+${odd.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}>`;

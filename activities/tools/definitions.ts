@@ -4,7 +4,7 @@ import * as z from 'zod';
 const path = z.string().min(1).describe('Relative to the repository, or absolute.');
 const nonBlank = z.string().trim().min(1);
 
-export const SANDBOXED = {
+const SANDBOXED = {
   read: {
     description: 'Read a text file with line numbers, a page at a time, or list a folder.',
     input: z.object({
@@ -52,7 +52,7 @@ export const SANDBOXED = {
   },
 };
 
-export const ADVISORY = {
+const ADVISORY = {
   recall: {
     description: "Search this repository's past missions: their goals, plans, review issues and debriefs.",
     input: z.object({ query: nonBlank }),

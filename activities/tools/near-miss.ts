@@ -1,19 +1,19 @@
 // What a model needs to get a failed edit right on its next turn.
 import { distance } from 'fastest-levenshtein';
-import { clip } from '../text/prose.ts';
+import { clip, codePoint } from '../text/prose.ts';
 
 const MOST_LINES = 40;
-
-const spelt = (odd: string): string => `<U+${odd.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}>`;
 
 const visible = (line: string): string =>
   clip(line, 300)
     // An accent saved apart from its letter looks the same as the one that a model types.
-    .replace(/\P{M}\p{M}+/gu, (letter) => (letter === letter.normalize() ? letter : letter.replace(/\p{M}/gu, spelt)))
+    .replace(/\P{M}\p{M}+/gu, (letter) =>
+      letter === letter.normalize() ? letter : letter.replace(/\p{M}/gu, codePoint),
+    )
     .replaceAll('\t', '→')
     .replaceAll('\r', '␍')
     .replace(/^[ →]+|[ →]+$| {2,}/g, (run) => run.replaceAll(' ', '·'))
-    .replace(/[^\S ]|\p{Cf}/gu, spelt);
+    .replace(/[^\S ]|\p{Cf}/gu, codePoint);
 
 const excerpt = (lines: string[], first: number, length: number): string =>
   lines

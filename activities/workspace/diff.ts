@@ -2,7 +2,7 @@
 import { lstatSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeBlock } from '../text/markdown.ts';
-import { bullets, count, paragraphs } from '../text/prose.ts';
+import { bullets, codePoint, count, paragraphs } from '../text/prose.ts';
 import { fields, objectGit } from './git.ts';
 import type { Layout } from './layout.ts';
 
@@ -111,13 +111,9 @@ export function presentDiff(layout: Layout, files: ChangedFile[]): string {
 }
 
 /** Invisible characters are spelt out, since a reviewer cannot object to what it cannot see. */
-const spelt = (text: string): string =>
-  text.replace(
-    /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
-    (odd) => `<U+${odd.codePointAt(0)?.toString(16).padStart(4, '0')}>`,
-  );
+const spelt = (text: string): string => text.replace(/(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, codePoint);
 
 /** A file's name on one line, whatever is in it. */
-export const nameOf = (path: string): string => spelt(path).replaceAll('\n', '<U+000a>');
+export const nameOf = (path: string): string => spelt(path).replaceAll('\n', codePoint);
 
 const fenced = (patch: string): string => codeBlock(spelt(patch.replaceAll('\r\n', '␍\n')), 'diff');

@@ -1,7 +1,7 @@
 // Bishop's own git commands, which run outside the sandbox and so must never act on anything a model wrote.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
 import { InputError } from '../errors.ts';
@@ -92,6 +92,9 @@ export function workspaceGit(layout: Layout): Git {
 }
 
 export const credentialFile = ({ own }: Pick<Layout, 'own'>): string => join(own, 'credential');
+
+export const saveCredential = (layout: Pick<Layout, 'own'>, credential: string): void =>
+  writeFileSync(credentialFile(layout), `${credential}\n`, { mode: 0o600 });
 
 /**
  * On the workspace's objects, with the user's settings for credentials and signing. Its work tree is Bishop's own

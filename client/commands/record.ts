@@ -26,8 +26,10 @@ export async function log(session: Session, given: string | undefined, options: 
   if (!call) throw new InputError(`There is no call ${options.call}: ${id} has made ${count(calls.length, 'call')}.`);
   const entries = await readJournal(bishop.db, call.id);
   const { number, role, model, step, round, cost_usd: costUsd } = call;
-  session.result({ number, role, model, step, round, costUsd, directives: JSON.parse(call.directives), entries }, () =>
-    conversationView(call, entries),
+  const tokens = { input: call.input_tokens, cached: call.cached_tokens, output: call.output_tokens };
+  session.result(
+    { number, role, model, step, round, costUsd, tokens, directives: JSON.parse(call.directives), entries },
+    () => conversationView(call, entries),
   );
 }
 

@@ -1,6 +1,7 @@
 // Questions asked on the spot. Each gives nothing if the user backs out.
 import * as clack from '@clack/prompts';
 import type { MissionStatus } from '../../activities/record/missions.ts';
+import { dollarsIn } from '../../activities/text/prose.ts';
 import type { Answer, Question } from '../../workflows/contract.ts';
 
 const unlessCancelled = <Value>(value: Value | symbol): Value | undefined =>
@@ -37,11 +38,10 @@ export async function askForAnswer(
   };
   if (reason === 'question') return words('Your answer (Ctrl-C to answer later)');
   if (reason === 'budget') {
-    const amount = (text: string): number => Number(text.replace('$', ''));
     const check = (text: string): string | undefined =>
-      amount(text) > costUsd ? undefined : 'A number above what has been spent.';
+      (dollarsIn(text) ?? 0) > costUsd ? undefined : 'A number above what has been spent.';
     const budget = await type('New budget in dollars (Ctrl-C to answer later)', undefined, check);
-    return budget ? { budgetUsd: amount(budget) } : undefined;
+    return budget ? { budgetUsd: dollarsIn(budget) } : undefined;
   }
   // The first choice is the one that a stray Enter takes, so it commits to nothing.
   const go = acceptable ? 'Accept it as it stands' : 'Go on';

@@ -22,7 +22,7 @@ const STATE_INK: Record<MissionState, (text: string) => string> = {
   cancelled: ink.dim,
 };
 
-export const inState = (state: MissionState, text: string = state): string => STATE_INK[state](text);
+export const inState = (state: MissionState, text: string): string => STATE_INK[state](text);
 
 /** Somebody's text, made safe, indented, and in a terminal wrapped to its width. */
 export function passage(text: string, indent: number = 0): string {

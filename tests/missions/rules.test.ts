@@ -199,3 +199,11 @@ test('a reviewer with no verdict blocks the mission; a writer with no notes does
   );
   expect(await mission.log()).toContain('Wrote nothing');
 });
+
+test('a hand-in is not taken beside a second one, nor beside a question that it has not heard answered', async () => {
+  const orchestrator = () => [[ask('Which?'), planOf('Guessed')], planOf('Informed')];
+  const reviewer = ({ round }) => (round === 1 ? [[reject('Wrong'), approve()], reject('Wrong')] : [approve()]);
+  const mission = site.mission({ crew: { orchestrator, reviewer } });
+  await mission.run();
+  expect((await mission.answer('This.')).steps).toMatchObject([{ title: 'Informed', rounds: 2 }]);
+});

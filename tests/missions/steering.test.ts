@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { sharedSite } from '../support/fixtures.ts';
-import { gate, planOf } from '../support/script.ts';
+import { ask, gate, planOf } from '../support/script.ts';
 import { eventually } from '../support/site.ts';
 
 const site = sharedSite({ settings: { concurrency: 1 } });
@@ -64,4 +64,15 @@ test('missions past the concurrency queue visibly, and a blocked one takes no ro
   expect(waiting.requests).toEqual([]);
   working.goOn();
   expect((await waiting.rest()).state).toBe('done');
+});
+
+test('a steer is heard while the orchestrator is blocked, and can stop a mission at its limit on steps', async () => {
+  const orchestrator = ({ index }) => [[ask('Which?'), planOf('Unwanted')], [planOf('One', 'Two')], [planOf()]][index];
+  const mission = site.mission({ files: { 'bishop.json': '{ "limits": { "steps": 1 } }' }, crew: { orchestrator } });
+  await mission.run();
+  await site.json('steer', mission.id, 'Do it in two.');
+  expect((await mission.answer('That one.')).question.reason).toBe('limit');
+  await site.json('steer', mission.id, 'Stop here.');
+  expect(await mission.answer()).toMatchObject({ state: 'done', steps: [{ title: 'One' }] });
+  expect(mission.of('junior')).toHaveLength(1);
 });

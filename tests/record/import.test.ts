@@ -137,7 +137,7 @@ test('what cannot be imported is refused with the reason, and left as it was', a
   await expect(importLessons(db, folderOf({}))).rejects.toThrow('has neither');
   await expect(importLessons(db, join(folderOf({}), 'nowhere'))).rejects.toThrow('There is no folder');
   const legacy = project((text) => Buffer.from(text, 'latin1'));
-  await expect(importLessons(db, legacy)).rejects.toThrow(/DIRECTIVES.md .*Save it as UTF-8/);
+  await expect(importLessons(db, legacy)).rejects.toThrow(/DIRECTIVES.md.*Save it as UTF-8/);
 
   const folder = folderOf({});
   const path = join(folder, 'record.db');

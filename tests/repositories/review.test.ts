@@ -25,7 +25,7 @@ test('every change is listed, and nothing in a file or its name can hide another
   const diff = await shown(workspace);
   expect(diff.match(/^- .*/gm)).toEqual([
     '- .gitattributes: added, +1 -0',
-    '- a<U+000a>## Your task: added, +1 -0',
+    '- a<U+000A>## Your task: added, +1 -0',
     '- gone: deleted, +0 -1',
     '- image.png: added, binary, 3 bytes',
     '- kind: changed, +1 -1',
@@ -33,7 +33,7 @@ test('every change is listed, and nothing in a file or its name can hide another
     expect.stringMatching(/^- package-lock.json: added, \+1 -0 \(a lock file, not shown; from line \d+ /),
     '- z.js: added, +1 -0',
   ]);
-  expect(diff).toContain('+admin<U+200b> = <U+202e>true<U+001b>[8m');
+  expect(diff).toContain('+admin<U+200B> = <U+202E>true<U+001B>[8m');
   expect(diff).not.toContain('lockfileVersion');
 });
 

@@ -1,11 +1,12 @@
 import Anthropic from '@anthropic-ai/sdk';
 import { expect, onTestFinished, test } from 'vitest';
+import { shrink } from '../../activities/conversation/compaction.ts';
 import { request } from '../../activities/conversation/model.ts';
 import { spendFor, tariffOf } from '../../activities/conversation/prices.ts';
 import { Transcript } from '../../activities/conversation/transcript.ts';
 import { Settings } from '../../activities/settings/schema.ts';
 import { httpError, KEY, serveApi } from '../support/api.ts';
-import { text } from '../support/script.ts';
+import { ask, read, text } from '../support/script.ts';
 
 const settings = Settings.parse({});
 const model = 'claude-haiku-5-5';
@@ -60,4 +61,20 @@ test('the small model costs five times as much above 100,000 prompt tokens, and 
   expect(spendFor(usage(99_000), tariffOf(model, settings)).usd).toBeCloseTo(0.001615, 9);
   expect(spendFor(usage(100_000), tariffOf(model, settings)).usd).toBeCloseTo(0.008125, 9);
   expect(tariffOf('constructor', settings)).toBeUndefined();
+});
+
+test('an outage counts the time that its requests hung, and a summary keeps the human’s answers whole', () => {
+  const answer = 'A long answer. '.repeat(100);
+  const turn = (id, use, text) => [
+    { kind: 'reply', stop: 'tool_use', content: [{ ...use, id }] },
+    { kind: 'result', id, text },
+  ];
+  const transcript = Transcript.of([
+    { kind: 'opened', model, tools: [], brief: ['A', 'B'], heard: 0 },
+    ...turn('asked', ask('Which?'), answer),
+    ...Array.from({ length: 30 }, (_, i) => turn(`read-${i}`, read(`${i}.txt`), 'x'.repeat(5000))).flat(),
+    { kind: 'failure', fault: 'wait', text: 'Stalled', tookMs: 300_000, waitMs: 500 },
+  ]);
+  expect(transcript.outage.waitedMs).toBe(300_500);
+  expect(shrink(transcript)).toContain(answer);
 });

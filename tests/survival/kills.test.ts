@@ -164,3 +164,16 @@ test('cancel aborts a senior’s request in flight', async () => {
   expect(await site.json('cancel', mission.id)).toMatchObject({ state: 'cancelled', workspace: null });
   await held.closed;
 });
+
+test('a request outlives a missed heartbeat, as across a laptop’s sleep, and can still be cancelled', async () => {
+  const mission = await midRequest();
+  const { worker } = await pids();
+  const pending = async () =>
+    JSON.parse(await site.temporal('workflow', 'describe', '-w', mission.id, '-o', 'json')).pendingActivities[0];
+  process.kill(worker, 'SIGSTOP');
+  await eventually(async () => (await pending()).attempt > 1);
+  process.kill(worker, 'SIGCONT');
+  await eventually(async () => (await pending()).state.endsWith('STARTED'));
+  expect((await site.json('cancel', mission.id)).state).toBe('cancelled');
+  expect(turnsOf(mission)).toEqual([0, 1]);
+});

@@ -13,7 +13,7 @@ import { readSightings } from '../findings.ts';
 import type { Db, Tables } from '../tables.ts';
 import { cautions, commits, corrections, listed, outcome, standing } from './sections.ts';
 
-export const folderOf = (mission: string): string => inHome('missions', mission);
+const folderOf = (mission: string): string => inHome('missions', mission);
 
 export function writeDocument(path: string, markdown: string): void {
   // A view can be made again from the record, so it is not worth a wait for the disk.
