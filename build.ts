@@ -12,6 +12,9 @@ const shared: BuildOptions = {
   target: 'node20',
   format: 'esm',
   outdir: 'dist',
+  // Names stay, for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
   mainFields: ['module', 'main'],
   // Bundled CommonJS libraries still expect these two.
   define: { __filename: 'import.meta.filename' },
@@ -29,9 +32,19 @@ async function bundleWorkflows(): Promise<void> {
     workflowsPath: fileURLToPath(new URL('workflows/index.ts', import.meta.url)),
     // Evaluated once for all missions instead of once for each.
     preloadModules: ['zod'],
+    // Only zod's English messages are used, and the others are a third of the bundle.
+    webpackConfigHook: (config) => ({
+      ...config,
+      module: {
+        ...config.module,
+        rules: [...(config.module?.rules ?? []), { test: /zod\/v4\/locales\/index\.c?js$/, type: 'asset/source' }],
+      },
+    }),
     logger: new DefaultLogger('ERROR'),
   });
-  await writeFile('dist/workflows.js', code);
+  // A worker insists on an inline source map and parses it at every start. The bundle reads well enough with an empty one.
+  const emptyMap = btoa(JSON.stringify({ version: 3, file: 'workflows.js', sources: [], names: [], mappings: '' }));
+  await writeFile('dist/workflows.js', `${code.slice(0, code.lastIndexOf('base64,'))}base64,${emptyMap}`);
 }
 
 await rm('dist', { recursive: true, force: true });

@@ -6,7 +6,6 @@ import type { Settings } from './settings/schema.ts';
 /** What a worker gives its activities. */
 export interface Services {
   db: Db;
-  api: Anthropic;
   temporal: Client;
   settings: Settings;
   host: string;
@@ -14,4 +13,8 @@ export interface Services {
   searchable: boolean;
   /** Rewrites a mission's folder soon, off the mission's own path. */
   refreshFolder(mission: string): void;
+}
+
+export interface HostServices extends Services {
+  api: Anthropic;
 }

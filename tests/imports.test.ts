@@ -16,6 +16,6 @@ test('imports run one way: client, workers, activities, workflows', () => {
       const named = readFileSync(join(PROJECT, file), 'utf8').match(/(?<=(from |import[ (])')\.[^']+/g) ?? [];
       return named.map((path) => [file, join(file, '..', path)]);
     });
-  expect(imports).toContainEqual(['activities/index.ts', 'workflows/activities.ts']);
+  expect(imports).toContainEqual(['activities/host.ts', 'workflows/activities.ts']);
   expect(imports.filter(([from, to]) => layerOf(to) > layerOf(from) || layerOf(to) < 0)).toEqual([]);
 });

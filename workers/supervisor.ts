@@ -98,7 +98,8 @@ const superviseWorker = (): Supervised =>
     name: 'worker',
     command: async () => ({
       argv: [process.execPath, packaged('#dist/background-worker.js'), duties.server ? 'embedded' : 'cluster'],
-      env: process.env,
+      // glibc would keep a heap for each of the Temporal SDK's threads.
+      env: { MALLOC_ARENA_MAX: '2', ...process.env },
     }),
     onStart({ pid }) {
       state.pids.worker = pid;

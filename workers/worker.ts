@@ -3,16 +3,14 @@ import { Client } from '@temporalio/client';
 import { msToTs } from '@temporalio/common';
 import { type Logger, NativeConnection, Worker, type WorkerOptions } from '@temporalio/worker';
 import { MISSING_KEY, modelKey } from '../activities/conversation/key.ts';
-import { connectModel } from '../activities/conversation/model.ts';
 import { InputError } from '../activities/errors.ts';
-import { hostActivities, sharedActivities } from '../activities/index.ts';
 import { openRecord, recordId } from '../activities/record/database.ts';
 import type { Db } from '../activities/record/tables.ts';
-import { checkSandbox } from '../activities/sandbox/check.ts';
 import type { Services } from '../activities/services.ts';
 import { hostId, packaged } from '../activities/settings/home.ts';
 import { loadSettings } from '../activities/settings/load.ts';
 import type { Settings } from '../activities/settings/schema.ts';
+import { sharedActivities } from '../activities/shared.ts';
 import { hostQueue } from '../workflows/activities.ts';
 import { TASK_QUEUE } from '../workflows/contract.ts';
 import { type Cluster, unreachable } from './cluster.ts';
@@ -32,12 +30,12 @@ export interface RunningWorker {
 /** The embedded server would otherwise forget a mission a day after it ends. */
 const RETENTION_SECONDS = 10 * 365 * 24 * 3600;
 
-/** The cluster may still be starting: all that does not need it is done meanwhile. */
+/** The cluster may still be starting. */
 export async function createWorker(cluster: Cluster | Promise<Cluster>, embedded: boolean): Promise<RunningWorker> {
   if (!modelKey()) throw new InputError(MISSING_KEY);
   const settings = loadSettings();
   const log = installRuntime(settings);
-  const [{ connectionOptions, namespace }] = await Promise.all([cluster, checkSandbox(settings)]);
+  const { connectionOptions, namespace } = await cluster;
   const connection = await NativeConnection.connect(connectionOptions).catch((error) => {
     throw unreachable(connectionOptions.address, error);
   });
@@ -84,7 +82,6 @@ async function listen(
     db,
     temporal,
     settings,
-    api: connectModel(),
     host: own.host,
     searchable: embedded || (await hasSearchAttributes(temporal)),
     refreshFolder: (mission) => folders.refresh(mission),
@@ -97,7 +94,7 @@ async function listen(
     maxConcurrentActivityTaskPolls: 1,
     maxConcurrentWorkflowTaskPolls: 2,
   };
-  const workers = await Promise.all([
+  const created = await Promise.allSettled([
     Worker.create({
       ...common,
       taskQueue: TASK_QUEUE,
@@ -107,16 +104,15 @@ async function listen(
       maxCachedWorkflows: Math.max(50, settings.concurrency * 3),
       stickyQueueScheduleToStartTimeout: '1s',
     }),
-    Worker.create({
-      ...common,
-      taskQueue: hostQueue(own.host),
-      activities: hostActivities(services),
-      // Missions queue for room in the record. A full queue here would look like a host that has gone.
-      maxConcurrentActivityTaskExecutions: settings.concurrency * 2 + 100,
-      // A cancel arrives only with a heartbeat.
-      maxHeartbeatThrottleInterval: '1s',
-    }),
+    hostWorker(services, common),
   ]);
+  const workers = created.flatMap((made) => (made.status === 'fulfilled' ? [made.value] : []));
+  const failed = created.find((made) => made.status === 'rejected');
+  if (failed) {
+    // A worker lets go of its connection only by being run and stopped.
+    await Promise.all(workers.map((worker) => worker.runUntil(Promise.resolve())));
+    throw failed.reason;
+  }
 
   stopping.signal.addEventListener('abort', () => {
     for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
@@ -128,6 +124,21 @@ async function listen(
     await folders.flush();
   });
   return { running };
+}
+
+/** The model's SDK and the sandbox load here, while the other worker waits for its workflow thread to start. */
+async function hostWorker(services: Services, common: Partial<WorkerOptions>): Promise<Worker> {
+  const { checkSandbox } = await import('../activities/sandbox/check.ts');
+  const [, { hostActivities }] = await Promise.all([checkSandbox(services.settings), import('../activities/host.ts')]);
+  return Worker.create({
+    ...common,
+    taskQueue: hostQueue(services.host),
+    activities: hostActivities(services),
+    // Missions queue for room in the record. A full queue here would look like a host that has gone.
+    maxConcurrentActivityTaskExecutions: services.settings.concurrency * 2 + 100,
+    // A cancel arrives only with a heartbeat.
+    maxHeartbeatThrottleInterval: '1s',
+  });
 }
 
 async function keepHistories({ workflowService, options: { namespace } }: Client): Promise<void> {

@@ -5,7 +5,7 @@ import { ApplicationFailure, CancelledFailure, type Context } from '@temporalio/
 import { hasEnded } from '../../workflows/contract.ts';
 import { type Doing, getMission, type Mission, type MissionChange } from '../record/missions.ts';
 import type { Db } from '../record/tables.ts';
-import type { Services } from '../services.ts';
+import type { HostServices } from '../services.ts';
 import type { Settings } from '../settings/schema.ts';
 import { tryAgainIn } from './retry.ts';
 import { takeRoom } from './room.ts';
@@ -24,12 +24,12 @@ export class Lease {
   readonly settings: Settings;
   /** The mission's row, as of this lease's last write. */
   mission: Mission;
-  readonly #services: Services;
+  readonly #services: HostServices;
   readonly #context: Context;
   readonly #abort: AbortController = new AbortController();
   #countedUpTo: number = performance.now();
 
-  private constructor(services: Services, context: Context, mission: Mission) {
+  private constructor(services: HostServices, context: Context, mission: Mission) {
     this.db = services.db;
     this.api = services.api;
     this.settings = services.settings;
@@ -43,7 +43,7 @@ export class Lease {
    * Reads the fence, has Temporal confirm that this attempt is the live one, then moves the fence if nobody else has.
    * An attempt that froze at any point of that fails at one of the last two.
    */
-  static async take(services: Services, context: Context, id: string, needsRoom: boolean): Promise<Lease> {
+  static async take(services: HostServices, context: Context, id: string, needsRoom: boolean): Promise<Lease> {
     const { db, temporal } = services;
     const { namespace, taskToken, base64TaskToken } = context.info;
     const seen = await getMission(db, id);

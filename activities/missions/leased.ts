@@ -4,7 +4,7 @@ import { BAD_INPUT, type Halt, type HostWork, type Job, type Outcome } from '../
 import { Blocked, InputError, messageOf } from '../errors.ts';
 import { flush } from '../record/database.ts';
 import { stash } from '../record/texts.ts';
-import type { Services } from '../services.ts';
+import type { HostServices } from '../services.ts';
 import { inHome } from '../settings/home.ts';
 import { clip } from '../text/prose.ts';
 import { openWorkspace, type Workspace } from '../workspace/layout.ts';
@@ -35,7 +35,7 @@ export const inWorkspace =
 const attempts = new Map<string, { last: Promise<unknown>; lease?: Lease }>();
 
 export function leased<Name extends keyof HostWork>(
-  services: Services,
+  services: HostServices,
   work: Work<Name>,
   { tidying = false }: { tidying?: boolean } = {},
 ): (job: Job<Name>) => Promise<{ outcome: Outcome<Name>; costUsd: number }> {
