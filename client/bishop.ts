@@ -10,21 +10,16 @@ import { stash } from '../activities/record/texts.ts';
 import { dollars } from '../activities/text/prose.ts';
 import type { Need } from '../workers/background.ts';
 import type { Dialogue } from '../workers/programs.ts';
-import {
-  type Answer,
-  explain,
-  hasEnded,
-  isAtRest,
-  type MissionInput,
-  objectionTo,
-  parseAnswer,
-  Steer,
-} from '../workflows/contract.ts';
+import type { Answer, MissionInput } from '../workflows/contract.ts';
+import { hasEnded, isAtRest } from '../workflows/status.ts';
 import type { Link } from './connection.ts';
 
 const POLL_MS = 50;
 /** How long a command waits for a worker to take what it sent. */
 const PATIENCE_MS = 30_000;
+
+/** Loading zod would be a sixth of the time of `bishop status`. */
+const contract = () => import('../workflows/contract.ts');
 
 const isNotFound = (error: Error): boolean => error.name === 'WorkflowNotFoundError';
 
@@ -79,6 +74,7 @@ export class Bishop {
 
   /** Answers the open question, and returns once the mission has taken the answer. */
   async answer(id: string, given: Answer | string): Promise<MissionStatus> {
+    const { parseAnswer, explain, objectionTo } = await contract();
     const parsed = parseAnswer(given);
     if (!parsed.success) throw new InputError(`Cannot answer: ${explain(parsed.error)}.`);
     const { question, state, costUsd } = await this.status(id);
@@ -100,6 +96,7 @@ export class Bishop {
 
   /** Has the orchestrator revise the remaining steps, once the step in progress is accepted. */
   async steer(id: string, text: string): Promise<MissionStatus> {
+    const { Steer, explain } = await contract();
     const parsed = Steer.safeParse(text);
     if (!parsed.success) throw new InputError(`Cannot steer: ${explain(parsed.error)}.`);
     await this.#checkUnfinished(id);

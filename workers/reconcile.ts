@@ -7,7 +7,7 @@ import { findMission, type Mission, missionsIn, UNFINISHED, WORKING } from '../a
 import type { Services } from '../activities/services.ts';
 import { credentialFile } from '../activities/workspace/git.ts';
 import { layoutOf } from '../activities/workspace/layout.ts';
-import { hasEnded } from '../workflows/contract.ts';
+import { hasEnded } from '../workflows/status.ts';
 import { isAlive } from './background-state.ts';
 
 /** A client registers a mission, then starts its workflow. This long after, it is not going to. */

@@ -1,5 +1,6 @@
 // The interface that activities implement. Everything here enters Temporal's history, so all of it is small.
-import type { Answer, Ending, MissionInput, Question, TestState } from './contract.ts';
+import type { Answer, MissionInput } from './contract.ts';
+import type { Ending, Question, TestState } from './status.ts';
 
 /** Why a mission cannot go on without a human. */
 export interface Block {

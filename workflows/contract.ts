@@ -1,5 +1,6 @@
-// What anyone outside a mission may send it, and what they get back.
+// What anyone outside a mission may send it. What they get back is in status.ts.
 import * as z from 'zod';
+import type { Question } from './status.ts';
 
 export const TASK_QUEUE = 'bishop';
 
@@ -18,8 +19,6 @@ export const MissionId = z
     /^(?!.*\.\.)(?!.*\.(lock)?$)[A-Za-z0-9][\w.-]{0,99}$/,
     'a mission id is up to 100 letters, digits, dots, dashes and underscores, and must be a valid branch name',
   );
-
-export const branchOf = (mission: string): string => `bishop/${mission}`;
 
 export const MissionInput = z.strictObject({
   goal: required('the goal'),
@@ -49,39 +48,6 @@ export const parseAnswer = (given: unknown): z.ZodSafeParseResult<Answer> =>
   Answer.safeParse(typeof given === 'string' ? { text: given } : given);
 
 export const Steer = required('the new direction');
-
-const ENDINGS = ['done', 'failed', 'cancelled'] as const;
-export type Ending = (typeof ENDINGS)[number];
-export type MissionState = 'queued' | 'planning' | 'running' | 'blocked' | Ending;
-export const hasEnded = (state: MissionState): state is Ending => ENDINGS.some((ending) => ending === state);
-export const isAtRest = (state: MissionState): boolean => state === 'blocked' || hasEnded(state);
-
-export type TestState = 'passing' | 'failing' | 'none';
-
-export interface Question {
-  id: string;
-  reason: 'question' | 'plan' | 'stuck' | 'budget' | 'api' | 'limit' | 'workspace';
-  text: string;
-  /** Whether there is a plan or a step that `accept` would take as it stands. */
-  acceptable: boolean;
-}
-
-export interface StepStatus {
-  title: string;
-  state: 'pending' | 'running' | 'done';
-  rounds: number;
-  escalated: boolean;
-}
-
-export interface Status {
-  id: string;
-  state: MissionState;
-  branch: string;
-  costUsd: number;
-  tests: TestState;
-  steps: StepStatus[];
-  question: Question | null;
-}
 
 /** Why an answer cannot settle a question, if it cannot. */
 export function objectionTo(answer: Answer, question: Question): string | undefined {

@@ -1,5 +1,6 @@
 import { defineQuery, defineSignal } from '@temporalio/workflow';
-import type { Answer, Status } from './contract.ts';
+import type { Answer } from './contract.ts';
+import type { Status } from './status.ts';
 
 export const answerSignal = defineSignal<[Answer | string]>('answer');
 export const steerSignal = defineSignal<[string]>('steer');

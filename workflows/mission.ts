@@ -16,13 +16,14 @@ import {
 } from '@temporalio/workflow';
 import type * as z from 'zod';
 import { BAD_INPUT } from './activities.ts';
-import { type Ending, explain, MissionId, MissionInput, type Status } from './contract.ts';
+import { explain, MissionId, MissionInput } from './contract.ts';
 import { anyWorker, onHost } from './dispatch.ts';
 import { Human } from './human.ts';
 import { statusQuery } from './messages.ts';
 import { announce } from './notification.ts';
 import { beginning, type Progress, stateOf, statusOf } from './progress.ts';
 import { advance } from './rules.ts';
+import type { Ending, Status } from './status.ts';
 
 const STATE = defineSearchAttributeKey('BishopState', 'KEYWORD');
 const REPOSITORY = defineSearchAttributeKey('BishopRepository', 'KEYWORD');

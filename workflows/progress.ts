@@ -1,6 +1,6 @@
 // Where a mission stands: plain data, so that it can pass to a child workflow or to the next run.
 import type { Block, Fault, Host } from './activities.ts';
-import { branchOf, type Ending, type MissionState, type Question, type Status, type TestState } from './contract.ts';
+import { branchOf, type Ending, type MissionState, type Question, type Status, type TestState } from './status.ts';
 
 /** The first try and two fix rounds. */
 export const JUNIOR_ROUNDS = 3;

@@ -1,6 +1,6 @@
 import type { Coded, Place } from '../../workflows/activities.ts';
-import { branchOf } from '../../workflows/contract.ts';
 import { type Coder, NAMES } from '../../workflows/crew.ts';
+import { branchOf } from '../../workflows/status.ts';
 import type { Transcript } from '../conversation/transcript.ts';
 import type { Lease } from '../missions/lease.ts';
 import type { WorkspaceWork } from '../missions/leased.ts';

@@ -1,7 +1,7 @@
 // One accepted step is one commit: the very tree that was tested and reviewed.
 import wrapAnsi from 'wrap-ansi';
-import { branchOf } from '../../workflows/contract.ts';
 import { NAMES } from '../../workflows/crew.ts';
+import { branchOf } from '../../workflows/status.ts';
 import { Blocked } from '../errors.ts';
 import { headOf, readDossier } from '../record/dossier.ts';
 import { addEvent } from '../record/events.ts';

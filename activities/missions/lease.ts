@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Anthropic from '@anthropic-ai/sdk';
 import { ApplicationFailure, CancelledFailure, type Context } from '@temporalio/activity';
-import { hasEnded } from '../../workflows/contract.ts';
+import { hasEnded } from '../../workflows/status.ts';
 import { type Doing, getMission, type Mission, type MissionChange } from '../record/missions.ts';
 import type { Db } from '../record/tables.ts';
 import type { HostServices } from '../services.ts';

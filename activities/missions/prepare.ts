@@ -1,7 +1,8 @@
 // Makes the workspace: for a new mission, or again when a mission has lost its host.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { branchOf, type MissionInput, type TestState } from '../../workflows/contract.ts';
+import type { MissionInput } from '../../workflows/contract.ts';
+import { branchOf, type TestState } from '../../workflows/status.ts';
 import { InputError, messageOf } from '../errors.ts';
 import { addEvent } from '../record/events.ts';
 import { type RecordedStep, stepsOf } from '../record/missions.ts';

@@ -1,7 +1,7 @@
 // The record's side of the conversation with the human.
 import type { Block, SharedActivities } from '../../workflows/activities.ts';
-import type { Question } from '../../workflows/contract.ts';
 import { NAMES } from '../../workflows/crew.ts';
+import type { Question } from '../../workflows/status.ts';
 import { flush } from '../record/database.ts';
 import { type Dossier, readDossier, roundsOf } from '../record/dossier.ts';
 import { addEvent } from '../record/events.ts';

@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { branchOf } from '../../workflows/contract.ts';
+import { branchOf } from '../../workflows/status.ts';
 import { headOf, readDossier } from '../record/dossier.ts';
 import { tipOf } from '../workspace/clone.ts';
 import { credentialFile, workspaceGit } from '../workspace/git.ts';

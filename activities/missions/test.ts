@@ -1,4 +1,4 @@
-import { branchOf } from '../../workflows/contract.ts';
+import { branchOf } from '../../workflows/status.ts';
 import { addEvent } from '../record/events.ts';
 import { readPapers } from '../record/papers.ts';
 import { readRound, writeRound } from '../record/rounds.ts';

@@ -1,6 +1,7 @@
 // The flight recorder: everything that happened, in order.
-import type { Question } from '../../workflows/contract.ts';
+
 import type { Role } from '../../workflows/crew.ts';
+import type { Question } from '../../workflows/status.ts';
 import { plain } from '../text/prose.ts';
 import type { Db, EventKind } from './tables.ts';
 

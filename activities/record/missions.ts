@@ -1,7 +1,7 @@
 // The one row that says how a mission stands.
 import type { Insertable, Selectable, Updateable } from 'kysely';
-import { branchOf, type MissionState, type Status, type StepStatus } from '../../workflows/contract.ts';
 import type { Role } from '../../workflows/crew.ts';
+import { branchOf, type MissionState, type Status, type StepStatus } from '../../workflows/status.ts';
 import { InputError } from '../errors.ts';
 import { oneLine } from '../text/prose.ts';
 import type { Db, Tables } from './tables.ts';

@@ -1,7 +1,7 @@
 // What happened in each round: the work, the tests and the review.
 import type { Place } from '../../workflows/activities.ts';
-import type { TestState } from '../../workflows/contract.ts';
 import type { Coder } from '../../workflows/crew.ts';
+import type { TestState } from '../../workflows/status.ts';
 import type { Db } from './tables.ts';
 
 export interface TestRun {

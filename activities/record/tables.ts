@@ -1,7 +1,7 @@
 // The record's tables. Times are milliseconds since 1970, and a column of type Json holds the named shape as text.
 import type { Generated, Kysely } from 'kysely';
-import type { MissionState, TestState } from '../../workflows/contract.ts';
 import type { Role } from '../../workflows/crew.ts';
+import type { MissionState, TestState } from '../../workflows/status.ts';
 
 type Json = string;
 

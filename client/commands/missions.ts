@@ -3,7 +3,7 @@ import { InputError } from '../../activities/errors.ts';
 import { findMission, type MissionStatus } from '../../activities/record/missions.ts';
 import { paragraphs } from '../../activities/text/prose.ts';
 import { runningState } from '../../workers/background-state.ts';
-import { isAtRest } from '../../workflows/contract.ts';
+import { isAtRest } from '../../workflows/status.ts';
 import { checklist, missionList, nextSteps } from '../terminal/mission.ts';
 import { ink } from '../terminal/style.ts';
 import { EXIT, type Session } from './session.ts';

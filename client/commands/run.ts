@@ -9,7 +9,8 @@ import { type MissionEvent, readEvents } from '../../activities/record/events.ts
 import { decodeExactly } from '../../activities/text/encoding.ts';
 import { bullets, paragraphs } from '../../activities/text/prose.ts';
 import { isUrl } from '../../activities/workspace/address.ts';
-import { isAtRest, TEXT_LIMIT } from '../../workflows/contract.ts';
+import { TEXT_LIMIT } from '../../workflows/contract.ts';
+import { isAtRest } from '../../workflows/status.ts';
 import { pageOf } from '../connection.ts';
 import { follow, liveView, plainView } from '../terminal/follow.ts';
 import { ink, isTerminal, passage } from '../terminal/style.ts';

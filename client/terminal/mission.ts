@@ -6,8 +6,8 @@ import { standing, TESTS } from '../../activities/record/documents/sections.ts';
 import type { MissionEvent } from '../../activities/record/events.ts';
 import type { MissionStatus } from '../../activities/record/missions.ts';
 import { count, dollars, duration, lines, oneLine, paragraphs, plain } from '../../activities/text/prose.ts';
-import type { Question } from '../../workflows/contract.ts';
 import { NAMES } from '../../workflows/crew.ts';
+import type { Question } from '../../workflows/status.ts';
 import { ink, inState, isTerminal, passage, width } from './style.ts';
 
 /** One line, cut to the window. */

@@ -2,7 +2,8 @@
 import * as clack from '@clack/prompts';
 import type { MissionStatus } from '../../activities/record/missions.ts';
 import { dollarsIn } from '../../activities/text/prose.ts';
-import type { Answer, Question } from '../../workflows/contract.ts';
+import type { Answer } from '../../workflows/contract.ts';
+import type { Question } from '../../workflows/status.ts';
 
 const unlessCancelled = <Value>(value: Value | symbol): Value | undefined =>
   clack.isCancel(value) ? undefined : (value as Value);

@@ -1,7 +1,7 @@
 import picocolors from 'picocolors';
 import wrapAnsi from 'wrap-ansi';
 import { plain } from '../../activities/text/prose.ts';
-import type { MissionState } from '../../workflows/contract.ts';
+import type { MissionState } from '../../workflows/status.ts';
 
 export const isTerminal: boolean = !!process.stdout.isTTY && process.env.TERM !== 'dumb';
 

@@ -1,8 +1,8 @@
 // The mission's folder: four Markdown views of the record.
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { hasEnded } from '../../../workflows/contract.ts';
 import { NAMES } from '../../../workflows/crew.ts';
+import { hasEnded } from '../../../workflows/status.ts';
 import { inHome, privateFolder } from '../../settings/home.ts';
 import { code, codeBlock, inline, prose, section } from '../../text/markdown.ts';
 import { bullets, count, dollars, lines, paragraphs } from '../../text/prose.ts';

@@ -1,6 +1,7 @@
 // The parts that the debrief and the report have in common.
-import { branchOf } from '../../../workflows/contract.ts';
+
 import { NAMES } from '../../../workflows/crew.ts';
+import { branchOf } from '../../../workflows/status.ts';
 import { code, inline, prose, section, table } from '../../text/markdown.ts';
 import { bullets, clip, count, dollars, duration, paragraphs } from '../../text/prose.ts';
 import {
