@@ -10,7 +10,7 @@ import { type Launch, readPapers, writePaper } from '../record/papers.ts';
 import { testStateOf } from '../record/rounds.ts';
 import { toolchainsFor } from '../sandbox/policy.ts';
 import { toolchainVariables } from '../sandbox/toolchains.ts';
-import { lines } from '../text/prose.ts';
+import { lines, tail } from '../text/prose.ts';
 import { isUrl, nameOfUrl } from '../workspace/address.ts';
 import { checkOut, createClone, fetchCommit, fetchLargeFiles, tipOf } from '../workspace/clone.ts';
 import { runTests } from '../workspace/commands.ts';
@@ -178,6 +178,7 @@ async function recordLaunch(
     });
     const unsafe =
       !lease.settings.sandbox.enabled && 'The sandbox is turned off: models run commands with all your rights.';
-    for (const text of [...lacks, BASELINE[tests], unsafe]) if (text) await addEvent(tx, id, { kind: 'remark', text });
+    const verdict = lines(BASELINE[tests], baseline?.passed === false && tail(baseline.output, 600));
+    for (const text of [...lacks, verdict, unsafe]) if (text) await addEvent(tx, id, { kind: 'remark', text });
   });
 }
