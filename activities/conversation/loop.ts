@@ -1,21 +1,17 @@
 // The one turn loop. A turn is journaled before its tools run, and each result after.
-import { setTimeout as sleep } from 'node:timers/promises';
 import type Anthropic from '@anthropic-ai/sdk';
-import { ApplicationFailure } from '@temporalio/activity';
 import { NAMES } from '../../workflows/crew.ts';
 import { Blocked } from '../errors.ts';
-import type { Lease } from '../missions/lease.ts';
 import { checkAllowance } from '../missions/limits.ts';
-import { isDiskFull, spendReserve } from '../missions/reserve.ts';
 import { tryAgainIn } from '../missions/retry.ts';
-import { addEvent, type HumanWord } from '../record/events.ts';
-import { appendEntry, type Call, type Entry, spendOf, type ToolResult } from '../record/journal.ts';
+import type { HumanWord } from '../record/events.ts';
+import type { ToolResult } from '../record/journal.ts';
 import type { Effort, Limits } from '../settings/schema.ts';
-import { duration, oneLine, paragraphs } from '../text/prose.ts';
+import { paragraphs } from '../text/prose.ts';
 import { shrink, summarise } from './compaction.ts';
+import { type Journaled, write, writePaid } from './journaling.ts';
 import { request } from './model.ts';
 import { missingPrice, tariffOf } from './prices.ts';
-import type { Transcript } from './transcript.ts';
 
 export interface Toolbox {
   run(
@@ -28,10 +24,7 @@ export interface Toolbox {
   warmUp(): void;
 }
 
-export interface Conversation {
-  lease: Lease;
-  call: Call;
-  transcript: Transcript;
+export interface Conversation extends Journaled {
   toolbox: Toolbox;
   limits: Limits;
 }
@@ -113,59 +106,7 @@ async function takeTurn(conversation: Conversation): Promise<void> {
   toolbox.warmUp();
   const entry = await answer;
   const waitMs = entry.kind === 'failure' && entry.fault === 'wait' ? Math.min(entry.waitMs ?? 0, patienceMs) : 0;
-  await write(conversation, entry, waitMs).catch((error) => salvage(error, () => write(conversation, entry, waitMs)));
+  await writePaid(conversation, entry, waitMs);
   lease.signal.throwIfAborted();
   if (waitMs) throw tryAgainIn(waitMs, 'Waiting for the API');
-}
-
-/** A reply is paid for, so it is worth a few more tries at the record before the fault takes its course. */
-async function salvage(error: unknown, writeAgain: () => Promise<void>): Promise<never> {
-  if (isDiskFull(error)) spendReserve();
-  for (let tries = error instanceof ApplicationFailure ? 0 : 10; tries > 0; tries -= 1) {
-    if (
-      await writeAgain().then(
-        () => true,
-        () => false,
-      )
-    )
-      break;
-    await sleep(1000);
-  }
-  throw error;
-}
-
-/** The API refuses a lone surrogate, wherever it came from. */
-export const wellFormed = <Value>(value: Value): Value =>
-  JSON.parse(JSON.stringify(value, (_, part) => (typeof part === 'string' ? part.toWellFormed() : part)));
-
-async function write({ lease, call, transcript }: Conversation, given: Entry, waitMs: number = 0): Promise<void> {
-  const entry = wellFormed(given);
-  const { role, step, round, number } = call;
-  const at = { role, step: step ?? undefined, round: round ?? undefined };
-  const waiting = entry.kind === 'failure' && waitMs ? `Waiting for the API: ${oneLine(entry.text)}` : undefined;
-  const text = waiting ?? (entry.kind === 'reply' ? activityIn(entry.content) : undefined);
-  const doing = text && JSON.stringify({ ...at, text, ...(waiting && { retryAt: Date.now() + waitMs }) });
-  const change = { cost_usd: lease.mission.cost_usd + (spendOf(entry)?.usd ?? 0), ...(doing && { doing, deaths: 0 }) };
-  await lease.write(change, async (tx) => {
-    await appendEntry(tx, call.id, transcript.entries.length, entry);
-    // One event an outage, however long it lasts; the journal has every try.
-    if (waiting && !transcript.outage.failures) {
-      await addEvent(tx, call.mission, {
-        ...at,
-        call: number,
-        kind: 'waiting',
-        text: `${waiting} (next try in ${duration(waitMs)})`,
-      });
-    }
-  });
-  transcript.add(entry);
-}
-
-/** What a turn is about to do, in a few words. */
-function activityIn(content: Anthropic.ContentBlockParam[]): string {
-  const use = content.findLast((block) => block.type === 'tool_use');
-  if (!use) return 'thinking';
-  const { file_path, command, pattern, query } = (use.input ?? {}) as Record<string, unknown>;
-  const subject = file_path ?? command ?? pattern ?? query;
-  return oneLine(`${use.name} ${typeof subject === 'string' ? subject : ''}`, 100);
 }

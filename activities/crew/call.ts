@@ -2,7 +2,8 @@
 import { readFileSync } from 'node:fs';
 import type * as z from 'zod';
 import { NAMES, type Role } from '../../workflows/crew.ts';
-import { converse, type Ending, resume, wellFormed } from '../conversation/loop.ts';
+import { wellFormed } from '../conversation/journaling.ts';
+import { converse, type Ending, resume } from '../conversation/loop.ts';
 import { Transcript } from '../conversation/transcript.ts';
 import { Blocked } from '../errors.ts';
 import type { Lease } from '../missions/lease.ts';
