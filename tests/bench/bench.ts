@@ -15,6 +15,7 @@ const MEASURES = {
   'hand-off': { file: './hand-off.ts' },
   launch: { file: './launch.ts', peers: [CLAUDE_CODE, PI] },
   commands: { file: './commands.ts' },
+  recovery: { file: './recovery.ts' },
   crowd: { file: './crowd.ts' },
   blocked: { file: './blocked.ts' },
   'large-repository': { file: './large-repository.ts' },
