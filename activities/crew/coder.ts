@@ -39,7 +39,7 @@ export const coder =
       task: () => task(lease, workspace, briefing, place),
     });
 
-    await lease.write({});
+    await lease.confirm();
     clearLocks(workspace, branchOf(mission));
     const staged = await snapshot(workspace, pathsWrittenIn(transcript));
     const stopped = 'stopped' in ending ? `${NAMES[role]} ${ending.stopped}, and was stopped.` : undefined;

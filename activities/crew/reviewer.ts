@@ -1,7 +1,7 @@
 import type { Fault, Job } from '../../workflows/activities.ts';
 import type { WorkspaceWork } from '../missions/leased.ts';
 import { headOf, roundsOf } from '../record/dossier.ts';
-import { type CriterionCheck, type Issue, issueLine, type Round, readRound, writeRound } from '../record/rounds.ts';
+import { type CriterionCheck, type Issue, issueLine, type Round, roundAt, writeRound } from '../record/rounds.ts';
 import { index } from '../record/search.ts';
 import { section } from '../text/markdown.ts';
 import { bullets, count, lines, paragraphs } from '../text/prose.ts';
@@ -14,7 +14,7 @@ import { ReviewHandIn } from './hand-ins.ts';
 export const reviewer: WorkspaceWork<'reviewer'> = async (lease, workspace, job) => {
   const { mission, step, faults, last } = job;
   const briefing = await readBriefing(lease);
-  const round = await readRound(lease.db, mission, job);
+  const round = roundAt(briefing.rounds, job);
   const earlier = roundsOf(briefing, step).filter((played) => played.round < job.round);
   const files = await diffOf(workspace, headOf(briefing), round.tree);
   const testChanges = await testChangesIn(workspace, files, briefing.launch.test);

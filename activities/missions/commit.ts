@@ -6,7 +6,7 @@ import { Blocked } from '../errors.ts';
 import { headOf, readDossier } from '../record/dossier.ts';
 import { addEvent } from '../record/events.ts';
 import { stepsOf, withStep } from '../record/missions.ts';
-import { criticalIn, type Round, readRound, testStateOf, writeRound } from '../record/rounds.ts';
+import { criticalIn, type Round, roundAt, testStateOf, writeRound } from '../record/rounds.ts';
 import { bullets, clip, count, lines, oneLine, type Part, paragraphs, plain } from '../text/prose.ts';
 import { isUrl } from '../workspace/address.ts';
 import { objectGit, workspaceGit } from '../workspace/git.ts';
@@ -23,7 +23,7 @@ export const commit: WorkspaceWork<'commit'> = async (lease, workspace, { missio
   const dossier = await readDossier(lease.db, mission);
   const parent = headOf(dossier);
   const waiver = dossier.words.findLast(({ accept, question }) => accept && question?.reason === 'stuck');
-  const round: Round = { ...(await readRound(lease.db, mission, place)), waivedBy: waived ? waiver?.by : undefined };
+  const round: Round = { ...roundAt(dossier.rounds, place), waivedBy: waived ? waiver?.by : undefined };
 
   const ciFiles = isUrl(repo) && !ciApproved && !step.commit ? await ciFilesChanged(workspace, parent, round.tree) : [];
   if (ciFiles.length) {

@@ -89,6 +89,11 @@ export class Lease {
     return result as Result;
   }
 
+  /** Throws if the lease is lost. It comes before a change to the workspace, which no transaction guards. */
+  confirm(): Promise<void> {
+    return this.write({});
+  }
+
   announce(doing: Doing, change: MissionChange = {}): Promise<void> {
     return this.write({ ...change, doing: JSON.stringify(doing) });
   }

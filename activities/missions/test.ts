@@ -1,14 +1,14 @@
 import { branchOf } from '../../workflows/status.ts';
 import { addEvent } from '../record/events.ts';
 import { readPapers } from '../record/papers.ts';
-import { readRound, writeRound } from '../record/rounds.ts';
+import { readRounds, roundAt, writeRound } from '../record/rounds.ts';
 import { lines, oneLine, tail } from '../text/prose.ts';
 import { runTests } from '../workspace/commands.ts';
 import { clearLocks, restore, rewrittenByTests } from '../workspace/snapshot.ts';
 import type { WorkspaceWork } from './leased.ts';
 
 export const test: WorkspaceWork<'test'> = async (lease, workspace, { mission, ...place }) => {
-  const round = await readRound(lease.db, mission, place);
+  const round = roundAt(await readRounds(lease.db, mission, place.step), place);
   const { launch } = await readPapers(lease.db, mission);
   if (round.tests || !launch?.test) return { passed: round.tests?.passed ?? true };
 

@@ -1,22 +1,13 @@
 // The flight recorder: everything that happened, in order.
 
-import type { Role } from '../../workflows/crew.ts';
+import type { Selectable } from 'kysely';
 import type { Question } from '../../workflows/status.ts';
 import { plain } from '../text/prose.ts';
-import type { Db, EventKind } from './tables.ts';
+import type { Db, Tables } from './tables.ts';
 
-export interface MissionEvent {
-  id: number;
-  at: number;
-  kind: EventKind;
-  /** A headline, and then any details. */
-  text: string;
-  role: Role | null;
-  step: number | null;
-  round: number | null;
-  call: number | null;
-  costUsd: number | null;
-}
+type EventRow = Selectable<Tables['events']>;
+
+export type MissionEvent = Omit<EventRow, 'mission' | 'cost_usd' | 'key' | 'data'> & { costUsd: EventRow['cost_usd'] };
 
 /** An answer or a steer, as roles are told of it. */
 export interface HumanWord {

@@ -62,8 +62,8 @@ export async function readRounds(db: Db, mission: string, step?: number): Promis
   return rows.map(({ body }) => JSON.parse(body));
 }
 
-export async function readRound(db: Db, mission: string, { step, round }: Place): Promise<Round> {
-  const found = (await readRounds(db, mission, step)).find((played) => played.round === round);
+export function roundAt(rounds: Round[], { step, round }: Place): Round {
+  const found = rounds.find((played) => played.step === step && played.round === round);
   if (!found) throw new Error(`The record has no round ${round} of step ${step}.`);
   return found;
 }

@@ -5,7 +5,7 @@ import type { MissionState, TestState } from '../../workflows/status.ts';
 
 type Json = string;
 
-export type EventKind =
+type EventKind =
   | 'started'
   | 'prepared'
   | 'called'
@@ -66,6 +66,7 @@ export interface Tables {
     mission: string;
     at: number;
     kind: EventKind;
+    /** A headline, and then any details. */
     text: string;
     role: Role | null;
     step: number | null;

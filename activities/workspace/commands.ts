@@ -38,7 +38,7 @@ export async function runTests(
   if (!test) return undefined;
   const run = await runOnce(sandboxFor(lease, workspace, codingGrant(lease, workspace)), test, limits.commandMinutes);
   // A worker that was frozen during the run must not touch what is now its replacement's.
-  await lease.write({});
+  await lease.confirm();
   await restore(workspace);
   return run;
 }
