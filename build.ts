@@ -78,6 +78,7 @@ await build({
     worker: 'workers/index.ts',
     supervisor: 'workers/supervisor.ts',
     relay: 'workers/relay.ts',
+    spawner: 'activities/base/spawner.ts',
     'background-worker': 'workers/background-worker.ts',
     gateway: 'activities/sandbox/gateway.ts',
   },

@@ -6,6 +6,7 @@ import { InputError } from '../activities/base/errors.ts';
 import { hostId, packaged } from '../activities/base/settings/home.ts';
 import { loadSettings } from '../activities/base/settings/load.ts';
 import type { Settings } from '../activities/base/settings/schema.ts';
+import { startSpawner } from '../activities/base/spawning.ts';
 import type { Services } from '../activities/missions/services.ts';
 import { sharedActivities } from '../activities/missions/shared.ts';
 import { chosenRoute, NO_ROUTE } from '../activities/model/route.ts';
@@ -44,7 +45,8 @@ export async function createWorker(server: Server | Promise<Server>): Promise<Ru
     throw unreachable(connectionOptions.address, error);
   });
   let db: Db | undefined;
-  const disconnect = (): Promise<unknown> => Promise.all([db?.destroy(), connection.close()]);
+  const stopSpawner = startSpawner();
+  const disconnect = (): Promise<unknown> => Promise.all([db?.destroy(), connection.close(), stopSpawner()]);
   try {
     db = await openRecord();
     const stopping = new AbortController();

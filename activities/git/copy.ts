@@ -1,4 +1,5 @@
 // Copies installed dependencies from one work tree to another.
+
 import {
   lstatSync,
   mkdirSync,
@@ -11,8 +12,8 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
-import { execa } from 'execa';
 import { isWithin } from '../base/paths.ts';
+import { outputOf } from '../base/spawning.ts';
 import { fields } from './git.ts';
 
 /** Btrfs, XFS, ZFS and APFS then share the blocks. Hard links would do that anywhere, but would share changes too. */
@@ -32,7 +33,7 @@ export async function copyPaths(from: string, to: string, paths: string[]): Prom
   for (const [folder, sources] of byFolder) {
     mkdirSync(join(to, folder), { recursive: true });
     // xargs keeps each command under the system's limit on arguments.
-    await execa('xargs', ['-0', 'sh', '-c', `cp ${CLONING} "$@" "$0"`, join(to, folder)], {
+    await outputOf(['xargs', '-0', 'sh', '-c', `cp ${CLONING} "$@" "$0"`, join(to, folder)], {
       input: sources.join('\0'),
     });
   }
@@ -45,12 +46,12 @@ export async function copyPaths(from: string, to: string, paths: string[]): Prom
 export async function relocate(folder: string, from: string, to: string): Promise<void> {
   const search = ['--no-config', '--no-ignore', '--hidden', '--files-with-matches', '--null', '-F', '-e', from, folder];
   const [texts, links] = await Promise.all([
-    execa(rgPath, search, { reject: false }),
-    execa('find', [folder, '-type', 'l', '-lname', '/*', '-print0']),
+    outputOf([rgPath, ...search], { fine: [0, 1, 2] }),
+    outputOf(['find', folder, '-type', 'l', '-lname', '/*', '-print0']),
   ]);
   // Contents travel as Latin-1, which keeps their bytes.
   const [before, after] = [from, to].map((path) => Buffer.from(path).toString('latin1')) as [string, string];
-  for (const path of fields(texts.stdout)) {
+  for (const path of fields(`${texts}`)) {
     const [text, { mode }] = [readFileSync(path, 'latin1'), statSync(path)];
     if (text.includes('\0')) continue;
     rmSync(path);
@@ -60,7 +61,7 @@ export async function relocate(folder: string, from: string, to: string): Promis
       { encoding: 'latin1', mode },
     );
   }
-  for (const path of fields(links.stdout)) {
+  for (const path of fields(`${links}`)) {
     const target = readlinkSync(path);
     if (!isWithin(from, target)) continue;
     rmSync(path);

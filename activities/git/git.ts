@@ -1,20 +1,15 @@
 // Bishop's own git commands, which run outside the sandbox and so must never act on anything a model wrote.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { buffer, text } from 'node:stream/consumers';
 import { InputError } from '../base/errors.ts';
-import { kill } from '../base/processes.ts';
+import type { Run } from '../base/running.ts';
+import { runProgram } from '../base/spawning.ts';
 import { shellWord, tail } from '../base/text/prose.ts';
 import type { Layout } from '../sandbox/layout.ts';
 
-export interface GitOptions {
-  input?: string | Buffer;
+export interface GitOptions extends Pick<Run, 'input' | 'unattended'> {
   env?: NodeJS.ProcessEnv;
   signal?: AbortSignal;
-  /** Takes the terminal away, so that ssh or a signer fails where it would wait for a passphrase. */
-  unattended?: boolean;
   /** A warning that counts as a failure. */
   fatal?: RegExp;
   /** An exit code that is an answer, and no failure. */
@@ -51,21 +46,14 @@ function gitAt(cwd: string, prefix: string[], own: NodeJS.ProcessEnv = {}): Git 
     { input, env, signal, unattended, fatal, alsoFine }: GitOptions = {},
   ): Promise<Buffer> => {
     const inherited = Object.entries(process.env).filter(([name]) => !LOCAL_VARIABLES.test(name));
-    const child = spawn('git', [...asConfig(ALWAYS), ...prefix, ...args], {
-      cwd,
-      signal,
-      timeout: TIMEOUT_MS,
-      detached: unattended,
+    const run = {
+      argv: ['git', ...asConfig(ALWAYS), ...prefix, ...args],
       env: { ...Object.fromEntries(inherited), ...NO_PROMPTS, LC_ALL: 'C', ...own, ...env },
-    });
-    // Left running, ssh or a signer would hold the pipes open after git has been stopped.
-    if (unattended) child.once('exit', (code) => code === null && child.pid && kill(-child.pid));
-    child.stdin.on('error', () => {}).end(input);
-    const [[code], output, complaint] = await Promise.all([
-      once(child, 'close'),
-      buffer(child.stdout),
-      text(child.stderr),
-    ]);
+    };
+    const { code, output, complaint } = await runProgram(
+      { ...run, cwd, input, unattended, timeout: TIMEOUT_MS },
+      signal,
+    );
     if ((code === 0 || code === alsoFine) && !fatal?.test(complaint)) return output;
     const command = args.find((word, i) => !word.startsWith('-') && args[i - 1] !== '-c');
     throw new Error(
