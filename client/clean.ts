@@ -1,4 +1,5 @@
 // Finds what is no longer needed. Nothing that is the only copy of some work is ever among it.
+
 import { existsSync, readdirSync } from 'node:fs';
 import { messageOf } from '../activities/base/errors.ts';
 import { inHome } from '../activities/base/settings/home.ts';
@@ -8,8 +9,7 @@ import { hasWithheld } from '../activities/git/filters.ts';
 import { userGit, workspaceGit } from '../activities/git/git.ts';
 import { treeAt } from '../activities/git/trees.ts';
 import { isSomeoneElses, openWorkspace, readOwn } from '../activities/git/workspace.ts';
-import { hasCommits } from '../activities/missions/shipping/changes.ts';
-import { findMission, type Mission, stepsOf, updateMission } from '../activities/record/missions.ts';
+import { findMission, haveCommits, type Mission, stepsOf, updateMission } from '../activities/record/missions.ts';
 import type { Db } from '../activities/record/tables.ts';
 import { layoutOf, removeFolder, rootOf } from '../activities/sandbox/layout.ts';
 import { branchOf } from '../workflows/status.ts';
@@ -72,7 +72,7 @@ async function whyKeep(mission: Mission): Promise<string | undefined> {
       existsSync(tree.repo) && (await workspaceGit(tree)(['status', '--porcelain', '--ignore-submodules=all']));
     if (changes) return `it has work that is not on the branch: bishop continue ${mission.id}`;
   }
-  return !hasCommits(mission) || (await isInRepository(mission))
+  return !haveCommits(stepsOf(mission)) || (await isInRepository(mission))
     ? undefined
     : 'it has commits that the repository lacks';
 }

@@ -1,13 +1,14 @@
 // Takes up a mission that has ended: where it stopped, with more to do, or with its base to bring in.
+
 import type { Client } from '@temporalio/client';
 import { InputError } from '../activities/base/errors.ts';
 import { dollars, oneLine } from '../activities/base/text/prose.ts';
 import { type Branches, driftOf, readBranches } from '../activities/git/base.ts';
 import { recordSteer } from '../activities/missions/human/answers.ts';
-import { basesOf, hasCommits } from '../activities/missions/shipping/changes.ts';
+import { basesOf } from '../activities/missions/shipping/changes.ts';
 import { markForRestart, restart } from '../activities/missions/starting/restart.ts';
 import { readArtifacts, writeArtifact } from '../activities/record/artifacts.ts';
-import { type Mission, type RecordedStep, stepsOf } from '../activities/record/missions.ts';
+import { haveCommits, type Mission, type RecordedStep, stepsOf } from '../activities/record/missions.ts';
 import type { Db } from '../activities/record/tables.ts';
 import type { Dialogue } from '../workers/programs.ts';
 import { explain, MissionInput, Steer } from '../workflows/contract.ts';
@@ -36,7 +37,7 @@ export async function takeUp(
   const branch = branchOf(id);
   // Only the mission's host may be able to read the repository, and it can go on where it stopped without this.
   const branches = await readBranches(mission).catch((error) => (update ? Promise.reject(error) : undefined));
-  if (branches && !branches.tip && hasCommits(mission))
+  if (branches && !branches.tip && haveCommits(stepsOf(mission)))
     throw new InputError(
       `${branch} is no longer in ${repo}. If it was merged, start a new mission. To restore it: git branch ${branch} ${head}`,
     );

@@ -62,8 +62,8 @@ export class Records {
 
   /** What the mission's branch changes, as a patch, or with `stat` as a list of files. */
   async diff(id: string, { stat = false }: { stat?: boolean } = {}): Promise<Buffer> {
-    const { readPatch } = await import('../activities/missions/shipping/changes.ts');
-    return readPatch(this.db, await getMission(this.db, await this.resolve(id)), stat);
+    const { readChanges } = await import('../activities/missions/shipping/changes.ts');
+    return readChanges(this.db, await getMission(this.db, await this.resolve(id)), stat);
   }
 
   /** Pushes the mission's branch and opens a pull request, or else gives the link at which to open one. */

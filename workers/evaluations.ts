@@ -6,7 +6,7 @@ import { packaged } from '../activities/base/settings/home.ts';
 import { hostOf, inEvaluation, readPart, unfinishedEvaluations } from '../activities/eval/folder.ts';
 import { evaluationSettings } from '../activities/eval/settings.ts';
 import type { Services } from '../activities/missions/services.ts';
-import { describe } from '../activities/missions/starting/restart.ts';
+import { describeWorkflow } from '../activities/missions/starting/restart.ts';
 import { openSqlite } from '../activities/record/database.ts';
 import { hostQueue } from '../workflows/activities.ts';
 import { handBackOrphans } from './reconcile.ts';
@@ -54,7 +54,8 @@ async function serve(id: string, own: Services, common: Partial<WorkerOptions>, 
   };
   const untilOver = async (): Promise<void> => {
     await handBackOrphans(services);
-    while (!stopping.aborted && (await describe(own.temporal, id))?.status.name === 'RUNNING') await pause(stopping);
+    while (!stopping.aborted && (await describeWorkflow(own.temporal, id))?.status.name === 'RUNNING')
+      await pause(stopping);
   };
   try {
     const worker = await Worker.create({

@@ -6,7 +6,7 @@ import { credentialFile } from '../activities/git/git.ts';
 import { openWorkspace } from '../activities/git/workspace.ts';
 import { conclude } from '../activities/missions/ending.ts';
 import type { Services } from '../activities/missions/services.ts';
-import { describe, firstRunOf, markForRestart, restart } from '../activities/missions/starting/restart.ts';
+import { describeWorkflow, firstRunOf, markForRestart, restart } from '../activities/missions/starting/restart.ts';
 import { isShared } from '../activities/record/database.ts';
 import type { Mission, MissionChange } from '../activities/record/missions.ts';
 import {
@@ -32,7 +32,7 @@ export type Reconciler = Pick<Services, 'db' | 'temporal' | 'host'>;
 export async function reconcile(services: Reconciler, mission: Mission): Promise<void> {
   const { db, temporal, host } = services;
   const { id, run, created_at } = mission;
-  const workflow = await describe(temporal, workflowIdOf(mission));
+  const workflow = await describeWorkflow(temporal, workflowIdOf(mission));
   const status = workflow?.status.name;
   // A machine that is pointed at the wrong cluster must not take the whole team's missions there.
   const isOwn = !isShared(db) || mission.host === host || hasWorkspaceHere(mission);

@@ -1,42 +1,22 @@
 // What an answer means for a question, and what to send when it will not do.
+
 import { type Answer, explain, parseAnswer } from './contract.ts';
-import { largerBudget, type Question } from './status.ts';
+import { dollarsIn, type Question } from './status.ts';
+import { waysToAnswer } from './ways.ts';
 
 const YES =
   /^(y|yes|yep|yeah|ok|okay|sure|lgtm|looks good|go ahead|(approve|accept)(e?d)?)(,? (please|thanks|go ahead))?[.!]*$/i;
-const AMOUNT = /^\$?(\d+\.?\d*|\.\d+)$/;
 
 export interface Asking {
   questions: Question[];
   costUsd: number;
 }
 
-export interface Way {
-  /** What it does. */
-  to: string;
-  payload: Answer | string;
-}
-
-export function waysToAnswer({ reason, acceptable }: Question, costUsd: number): Way[] {
-  const accept = (to: string): Way => ({ to, payload: { accept: true } });
-  const say = (to: string): Way => ({ to, payload: 'your words' });
-  if (reason === 'confirm') return [accept('confirm that it is yours')];
-  if (reason === 'budget') return [{ to: 'set a new total', payload: { budgetUsd: largerBudget(costUsd) } }];
-  if (reason === 'question') return [say('answer')];
-  if (reason === 'plan') return [accept('accept the plan'), say('have it changed')];
-  if (reason === 'after')
-    return [{ to: 'wait again, once that mission is going', payload: {} }, accept('start from what it has')];
-  if (reason === 'stuck')
-    return [say('guide two more rounds'), ...(acceptable ? [accept('waive the open issues and commit the step')] : [])];
-  if (acceptable) return [accept('let it through'), say('send it back')];
-  return [{ to: reason === 'limit' ? 'allow it' : 'go on, once that is put right', payload: {} }];
-}
-
 /** A plain yes accepts a plan, and a plain number is a budget. Neither ever waives anything. */
 function inPlainWords(answer: Answer, { reason }: Question): Answer {
   const { text = '', ...rest } = answer;
   if (reason === 'plan' && answer.accept !== false && YES.test(text)) return { ...rest, accept: true };
-  const amount = reason === 'budget' && !answer.budgetUsd && Number(AMOUNT.exec(text)?.[1]);
+  const amount = reason === 'budget' && !answer.budgetUsd && dollarsIn(text);
   return amount ? { ...rest, budgetUsd: amount } : answer;
 }
 

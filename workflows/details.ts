@@ -1,7 +1,8 @@
 // A mission's page in Temporal's Web UI, in Markdown, for a user who has only the browser.
-import { waysToAnswer } from './answering.ts';
+
 import type { MissionInput } from './contract.ts';
 import { headlineOf, type Question, type Status } from './status.ts';
+import { waysToAnswer } from './ways.ts';
 
 const GOAL_ROOM = 1200;
 
@@ -56,14 +57,27 @@ function questionPart(question: Question, { id, costUsd, questions }: Status): s
   ];
 }
 
-export function detailsOf(status: Status, { goal, repo, after }: MissionInput, refusal: string | undefined): string {
+/** What the page says beyond the status. */
+export interface Asides {
+  isPreparing: boolean;
+  /** Why the last thing that the human sent was not taken. */
+  refusal: string | undefined;
+}
+
+function phaseOf({ state }: Status, { after }: MissionInput, { isPreparing }: Asides): string {
+  if (state === 'queued' && after) return `queued after ${literal(after)}`;
+  return state === 'planning' && isPreparing ? 'setting up' : state;
+}
+
+export function detailsOf(status: Status, input: MissionInput, asides: Asides): string {
+  const { goal, repo } = input;
+  const { refusal } = asides;
   const steps = status.steps.map(({ id, title, state, rounds, escalated }) => {
     const facts = [state, rounds > 1 && `${rounds} rounds`, escalated && 'escalated'].filter(Boolean);
     return `- Step ${id}: ${literal(title)} (${facts.join(', ')})`;
   });
-  const state = status.state === 'queued' && after ? `queued after ${literal(after)}` : status.state;
   return [
-    `**${state}**, $${status.costUsd.toFixed(2)} spent. Repository: ${literal(repo)}. Branch: \`${status.branch}\`.`,
+    `**${phaseOf(status, input, asides)}**, $${status.costUsd.toFixed(2)} spent. Repository: ${literal(repo)}. Branch: \`${status.branch}\`.`,
     ...(refusal ? [`**Not taken.** ${verbatim(refusal)}`] : []),
     ...status.questions.flatMap((question) => questionPart(question, status)),
     '### Goal',

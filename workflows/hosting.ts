@@ -6,6 +6,7 @@ export class Hosting {
   host: Host | undefined;
   /** The host's own setting. Until it is known, one step starts, and that finds the host. */
   stepsAtOnce: number = 1;
+  isPreparing: boolean = false;
   /** The mission that has to be done first. */
   awaits: string | undefined;
   readonly #caller: Caller;
@@ -45,7 +46,9 @@ export class Hosting {
     this.awaits = undefined;
     this.host ??= await anyWorker('Find a host').place(this.#caller);
     const place = { ...this.#caller, host: this.host, totals: this.#totals };
+    this.isPreparing = true;
     const prepared = await onHost(place, 'prepare', 'Clone, set up, and run the checks', {});
+    this.isPreparing = false;
     if (isHalt(prepared)) return prepared;
     this.stepsAtOnce = prepared.stepsAtOnce;
     return place;

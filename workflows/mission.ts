@@ -1,4 +1,5 @@
 // The life of a mission: open the record, work until nothing is left, and close it.
+
 import { defineSearchAttributeKey } from '@temporalio/common';
 import {
   ActivityFailure,
@@ -18,6 +19,7 @@ import {
 import type * as z from 'zod';
 import { BAD_INPUT, type Caller, type Progress } from './activities.ts';
 import { explain, MissionId, MissionInput } from './contract.ts';
+import type { Asides } from './details.ts';
 import { detailsOf } from './details.ts';
 import { anyWorker } from './dispatch.ts';
 import { Hosting } from './hosting.ts';
@@ -47,7 +49,7 @@ export async function mission(given: MissionInput, unheard: Unheard[] = []): Pro
   const { progress, human } = state;
   const now = (): Status => status(progress, stateOf(state));
   setHandler(statusQuery, now);
-  void CancellationScope.nonCancellable(() => keepDetailed(input, human, now));
+  void CancellationScope.nonCancellable(() => keepDetailed(input, state, now));
   void CancellationScope.nonCancellable(() => keepSearchable(state));
   try {
     await listen(human, unheard, now);
@@ -95,11 +97,12 @@ function stateOf({ progress, human, hosting }: MissionRun): MissionState {
 }
 
 /** Keeps the mission's page in the Web UI current. That adds nothing to the history. */
-async function keepDetailed(input: MissionInput, human: Human, status: () => Status): Promise<void> {
-  const facts = (): string => JSON.stringify([status(), human.refusal]);
+async function keepDetailed(input: MissionInput, { human, hosting }: MissionRun, status: () => Status): Promise<void> {
+  const asides = (): Asides => ({ isPreparing: hosting.isPreparing, refusal: human.refusal });
+  const facts = (): string => JSON.stringify([status(), asides()]);
   while (true) {
     const shown = facts();
-    setCurrentDetails(detailsOf(status(), input, human.refusal));
+    setCurrentDetails(detailsOf(status(), input, asides()));
     await condition(() => facts() !== shown);
   }
 }

@@ -9,6 +9,10 @@ export const missionIdOf = (workflowId: string): string => workflowId.replace(/T
 /** Without the noise that sums of fractions gather. */
 export const tidyUsd = (usd: number): number => Math.round(usd * 1e9) / 1e9;
 
+/** The amount in what a person typed, such as `10` or `$2.50`, or nothing if it is not one. */
+export const dollarsIn = (text: string): number | undefined =>
+  Number(/^\$?(\d+\.?\d*|\.\d+)$/.exec(text.trim())?.[1]) || undefined;
+
 /** The total to suggest to a mission that has run out. */
 export const largerBudget = (spentUsd: number): number => Math.ceil(spentUsd + Math.max(spentUsd, 5));
 
@@ -45,10 +49,13 @@ const HEADLINES: Record<Question['reason'], string> = {
   after: 'The mission before this one has stopped',
 };
 
+/** How the text of that question begins. */
+export const SET_UP_FAILED = 'The set-up command failed';
+
 /** Why a mission is blocked, for someone who has not read the manual. */
 export function headlineOf({ reason, acceptable, step, text }: Question): string {
   const headline = reason === 'workspace' && acceptable ? 'A change needs your approval' : HEADLINES[reason];
-  if (text.startsWith('The set-up command failed')) return 'Installing the dependencies failed';
+  if (text.startsWith(SET_UP_FAILED)) return 'Installing the dependencies failed';
   return step ? `${headline}, in step ${step}` : headline;
 }
 

@@ -1,4 +1,5 @@
 // The parts of a brief that several roles get.
+
 import { NAMES } from '../../workflows/crew.ts';
 import type { Settings } from '../base/settings/schema.ts';
 import { codeBlock, section } from '../base/text/markdown.ts';
@@ -7,7 +8,7 @@ import { captionOf } from '../base/visuals.ts';
 import { nameOf } from '../git/diff.ts';
 import type { Directive } from '../lessons/directives.ts';
 import type { Attachments, Plan } from '../record/artifacts.ts';
-import { TEST } from '../record/checks.ts';
+import { checksOf } from '../record/checks.ts';
 import type { HumanWord } from '../record/events.ts';
 import { acceptedSteps, type MissionRecord } from '../record/mission-record.ts';
 import { issueLine, type Round } from '../record/rounds.ts';
@@ -23,9 +24,9 @@ export const quoted = (text: string): string => text.trim().replace(/^/gm, '> ')
 export function sharedPart(record: Briefing, directives: Directive[], readsCode: boolean): string {
   const { launch } = record;
   const rules = directives.map(({ rule, role }) => (role ? `(${role}) ${rule}` : rule));
-  const checks = Object.entries({ ...(launch.test && { [TEST]: launch.test }), ...launch.checks });
+  const checks = checksOf(launch);
   const commands = checks.length
-    ? `After each round the harness runs these checks:\n${bullets(checks.map(([name, command]) => `${name}: ${command}`))}`
+    ? `After each round the harness runs these checks:\n${bullets(checks.map(({ name, command }) => `${name}: ${command}`))}`
     : 'It has no test command.';
   const app =
     launch.folder && `The app is in ${launch.folder}/. Paths and commands start at the top of the repository.`;

@@ -2,8 +2,8 @@
 import { codeBlock, section } from '../base/text/markdown.ts';
 import { bullets, paragraphs } from '../base/text/prose.ts';
 import { nameOf } from '../git/diff.ts';
+import { inRepository, readTexts } from '../git/files.ts';
 import { objectGit } from '../git/git.ts';
-import { inRepository, readTexts } from '../git/texts.ts';
 import type { Plan } from '../record/artifacts.ts';
 import type { Layout } from '../sandbox/layout.ts';
 import { PAGE } from '../tools/tool.ts';

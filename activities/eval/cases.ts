@@ -1,8 +1,10 @@
 // Finds the past commits whose tests fail on the parent and pass on the commit. No model is asked.
+
 import { TEXT_LIMIT } from '../../workflows/contract.ts';
 import { messageOf, NotStarted } from '../base/errors.ts';
 import { clip, oneLine, tail } from '../base/text/prose.ts';
-import { fields, userGit } from '../git/git.ts';
+import { changedPaths } from '../git/files.ts';
+import { userGit } from '../git/git.ts';
 import type { SandboxOwner } from '../sandbox/sandbox.ts';
 import { type CheckResult, judge } from '../toolchains/comparison.ts';
 import { isTestFile } from '../toolchains/test-changes.ts';
@@ -53,7 +55,7 @@ async function* candidatesIn({ history, head }: Search): AsyncGenerator<Candidat
   const folder = history.commands.folder ? [`:(literal)${history.commands.folder}`] : [];
   const single = ['--min-parents=1', '--max-parents=1', `--max-count=${COMMITS_SEARCHED}`];
   for (const commit of (await git(['rev-list', ...single, head, '--', ...folder])).match(/\w+/g) ?? []) {
-    const paths = fields(await git(['diff-tree', '-r', '-z', '--name-only', `${commit}^`, commit]));
+    const paths = await changedPaths(git, `${commit}^`, commit);
     const changesCode = paths.some((path) => !isTestFile(path) && !PROSE.test(path));
     if (paths.length > MOST_FILES || !paths.some(isTestFile) || !changesCode) continue;
     const shown = await git(['log', '-1', '--no-show-signature', '--encoding=UTF-8', '--format=%P%n%B', commit]);

@@ -10,11 +10,9 @@ import { openSource } from '../git/source.ts';
 import type { Layout } from '../sandbox/layout.ts';
 import { isTestFile } from '../toolchains/test-changes.ts';
 
-export const isSha256 = (commit: string): boolean => /^[\da-f]{64}$/.test(commit);
-
 /** Fills an empty layout with a ref's history. It is fetched, so no later object comes with it. Gives the commit. */
 export async function copyUpTo(copy: Layout, repo: string, ref: string, signal: AbortSignal): Promise<string> {
-  await createClone(copy, 'unused', isSha256(ref));
+  await createClone(copy, 'unused', ref);
   const commit = await fetchCommit(copy, repo, ref, signal);
   await fetchLargeFiles(copy, repo, commit, commit, signal);
   // These two branches tell set-up which commits the user stands behind, as the original's would.

@@ -19,7 +19,7 @@ import { codingGrant } from '../toolchains/grants.ts';
 import { savePristineHome } from '../toolchains/pristine-home.ts';
 import { setUp } from '../toolchains/setup.ts';
 import { type Launch, survey } from '../toolchains/survey.ts';
-import { isSha256, withRealTests } from './copies.ts';
+import { withRealTests } from './copies.ts';
 import type { Case, History } from './folder.ts';
 
 /** Tells a workspace that is about to be made which toolchains to show, and which folders to hide. */
@@ -51,7 +51,7 @@ export async function prepareExam(
   const { commit, parent, goal } = subject;
   const { signal, settings } = owner;
   const request = { ...history.commands, goal, repo: copy.repo };
-  await createClone(layout, 'exam', isSha256(parent));
+  await createClone(layout, 'exam', parent);
   await fetchCommit(layout, copy.repo, parent, signal);
   await fetchCommit(copy, history.repo, commit, signal);
   await fetchLargeFiles(copy, history.repo, parent, commit, signal);

@@ -1,7 +1,9 @@
 // A project's own tools may depend on the project, and set-up then installs a later release of it beside the code.
+
 import { basename } from 'node:path';
 import { shellWord } from '../base/text/prose.ts';
-import { fields, objectGit } from '../git/git.ts';
+import { changedPaths } from '../git/files.ts';
+import { objectGit } from '../git/git.ts';
 import { runOnce, Sandbox } from '../sandbox/sandbox.ts';
 import { codingGrant } from '../toolchains/grants.ts';
 import { isTestFile } from '../toolchains/test-changes.ts';
@@ -21,7 +23,7 @@ export async function installedCopyOfFix({
 }: Exam): Promise<string | undefined> {
   const git = objectGit(copy);
   const { parent, commit } = subject;
-  const changed = fields(await git(['diff-tree', '-r', '-z', '--name-only', parent, commit]));
+  const changed = await changedPaths(git, parent, commit);
   const code = changed.filter((path) => !isTestFile(path) && !/\.(json|lock|toml|ya?ml)$/.test(path));
   if (!launch.setup || !code.length) return undefined;
 

@@ -1,10 +1,11 @@
 // Bishop reaches GitHub and GitLab only through their own programs, which hold the user's login.
+
 import { execa } from 'execa';
 import { codeOf } from '../base/errors.ts';
 import { plain, tail } from '../base/text/prose.ts';
 import { folderAt, nameOfUrl } from '../git/address.ts';
 import { openMirror } from '../git/base.ts';
-import { readConfig } from '../git/source.ts';
+import { mainRemoteIn } from '../git/source.ts';
 
 export type Program = 'gh' | 'glab';
 
@@ -21,9 +22,8 @@ export interface Remote {
 export async function remoteOf(repo: string): Promise<Remote | undefined> {
   const cwd = folderAt(repo);
   if (!cwd) return { page: pageAt(repo), cwd: await openMirror(repo) };
-  const remotes = await readConfig(cwd, '^remote\\..*\\.url$');
-  const [key, url] = [...remotes].find(([key]) => key === 'remote.origin.url') ?? [...remotes][0] ?? [];
-  return key && url ? { name: key.slice('remote.'.length, -'.url'.length), page: pageAt(url), cwd } : undefined;
+  const remote = await mainRemoteIn(cwd);
+  return remote?.url ? { name: remote.name, page: pageAt(remote.url), cwd } : undefined;
 }
 
 function pageAt(url: string): string | undefined {

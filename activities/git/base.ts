@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { branchOf } from '../../workflows/status.ts';
 import { inHome, privateFolder } from '../base/settings/home.ts';
 import { folderAt, isUrl } from './address.ts';
-import { servedBy } from './clone.ts';
+import { formatFor, servedBy } from './clone.ts';
 import { fields, userGit } from './git.ts';
 
 export interface Branches {
@@ -63,7 +63,7 @@ export async function readBranches({ id, repo, base_branch }: Located, signal?: 
 
   const commits = [found.tip, base?.tip].flatMap((commit) => commit ?? []);
   const load = async (): Promise<void> => {
-    const git = userGit(await openMirror(repo, base?.tip.length === 64));
+    const git = userGit(await openMirror(repo, base?.tip));
     const refspecs = commits.map((commit) => `${commit}:refs/seen/${commit}`);
     const fetch = () =>
       git(['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', 'origin', ...refspecs], {
@@ -108,11 +108,11 @@ const mirrorOf = (url: string): string =>
   join(mirrorsFolder(), createHash('sha256').update(url).digest('hex').slice(0, 16));
 
 /** A bare repository on this machine whose origin is the URL. It has only what has been fetched into it. */
-export async function openMirror(url: string, sha256: boolean = false): Promise<string> {
+export async function openMirror(url: string, toHold?: string): Promise<string> {
   const folder = mirrorOf(url);
   if (existsSync(folder)) return folder;
   const draft = mkdtempSync(`${join(privateFolder(mirrorsFolder()), 'draft')}-`);
-  await userGit(draft)(['init', '--quiet', '--bare', '--template=', `--object-format=${sha256 ? 'sha256' : 'sha1'}`]);
+  await userGit(draft)(['init', '--quiet', '--bare', '--template=', formatFor(toHold)]);
   await userGit(draft)(['config', 'remote.origin.url', url]);
   // Another mission of the same repository may have got there first.
   await rename(draft, folder).catch(() => rmSync(draft, { recursive: true }));

@@ -10,9 +10,12 @@ import { readConfig } from './source.ts';
 
 const LFS_FILTER = '[filter "lfs"]\nprocess = git-lfs filter-process\nrequired = true\n';
 
-export async function createClone(layout: Layout, branch: string, sha256: boolean): Promise<void> {
-  const format = `--object-format=${sha256 ? 'sha256' : 'sha1'}`;
-  await workspaceGit(layout)(['init', '--quiet', '--template=', format, `--initial-branch=${branch}`]);
+/** The option of `git init` that makes a repository which can hold this commit or ref. */
+export const formatFor = (ref: string = ''): string =>
+  `--object-format=${/^[\da-f]{64}$/.test(ref) ? 'sha256' : 'sha1'}`;
+
+export async function createClone(layout: Layout, branch: string, toHold: string | undefined): Promise<void> {
+  await workspaceGit(layout)(['init', '--quiet', '--template=', formatFor(toHold), `--initial-branch=${branch}`]);
 }
 
 /**

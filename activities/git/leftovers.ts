@@ -1,9 +1,10 @@
 // Remembers who made the paths that are in a work tree and not in its commits.
+
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Layout } from '../sandbox/layout.ts';
 import { bytesOf } from './strays.ts';
-import { NEVER_COMMITTED, union } from './work-tree.ts';
+import { ignoreLineFor, NEVER_COMMITTED, union } from './work-tree.ts';
 import { readOwn, writeOwn } from './workspace.ts';
 
 interface Leftovers {
@@ -34,7 +35,7 @@ export async function remember(layout: Layout, change: Partial<Leftovers>): Prom
   const after = { ...before, ...change };
   const exclude = join(layout.repo, '.git/info/exclude');
   if (JSON.stringify(after) === JSON.stringify(before) && existsSync(exclude)) return after;
-  const patterns = after.setup.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}`);
+  const patterns = after.setup.map(ignoreLineFor);
   mkdirSync(dirname(exclude), { recursive: true });
   writeFileSync(exclude, bytesOf([...NEVER_COMMITTED, ...patterns, ''].join('\n')));
   await writeOwn(layout, leftoversName(layout), after);

@@ -1,11 +1,13 @@
 // The only thing that Bishop ever changes in the mission's repository: its one branch, and only forwards.
+
 import { join } from 'node:path';
 import { messageOf } from '../base/errors.ts';
 import { shellWord } from '../base/text/prose.ts';
-import type { Layout } from '../sandbox/layout.ts';
 import { isUrl, nameOfUrl } from './address.ts';
 import { lfsConfig, lfsRemote, servedBy, tipOf } from './clone.ts';
-import { asConfig, fields, objectGit } from './git.ts';
+import { changedPaths } from './files.ts';
+import type { Git } from './git.ts';
+import { asConfig, objectGit } from './git.ts';
 import { openSource } from './source.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -21,12 +23,8 @@ const CI_CONFIGURATION = [
 /** The workspace never has the large files of older commits, and the user's own store may lack them too. */
 export const LFS_PUSH = asConfig(['lfs.allowincompletepush=true', 'lfs.locksverify=false']);
 
-export const isCiConfiguration = (path: string): boolean => CI_CONFIGURATION.some((pattern) => pattern.test(path));
-
-export async function ciFilesChanged(layout: Layout, from: string, to: string): Promise<string[]> {
-  const changed = fields(await objectGit(layout)(['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to]));
-  return changed.filter(isCiConfiguration);
-}
+export const ciFilesChanged = async (git: Git, from: string, to: string): Promise<string[]> =>
+  (await changedPaths(git, from, to)).filter((path) => CI_CONFIGURATION.some((pattern) => pattern.test(path)));
 
 /** `replaceable` are commits of Bishop's own that may have reached the branch, though their steps never closed. */
 export async function push(

@@ -1,13 +1,14 @@
 // A workspace's work trees: one for each step that is under way. They share the first one's objects, and its HOME.
+
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { createOnce, privateFolder } from '../base/settings/home.ts';
 import { type Layout, removeFolder } from '../sandbox/layout.ts';
 import { checkOut } from './clone.ts';
 import { copyPaths, relocate } from './copy.ts';
-import { fields, workspaceGit } from './git.ts';
+import { workspaceGit } from './git.ts';
 import { inheritLeftovers } from './leftovers.ts';
-import { clearLocks, evenIfLocked } from './work-tree.ts';
+import { clearLocks, evenIfLocked, ignoredIn } from './work-tree.ts';
 import type { Workspace } from './workspace.ts';
 
 /** The folders of .git that hold contents, and that every tree therefore links to. */
@@ -34,8 +35,7 @@ export async function saveTemplate(workspace: Workspace): Promise<void> {
   const template = templateOf(workspace);
   if (existsSync(template)) return;
   const { repo, submodules } = workspace;
-  const listing = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
-  const ignored = fields(await workspaceGit(workspace)(listing));
+  const ignored = await ignoredIn(workspaceGit(workspace));
   const gitFiles = readdirSync(join(repo, '.git')).filter(
     (name) => !STORES.includes(name) && !name.startsWith('index'),
   );

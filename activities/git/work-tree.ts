@@ -1,9 +1,11 @@
 // What differs between a work tree and what it has staged.
+
 import { rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { abridged } from '../base/text/abridged.ts';
 import { type Layout, unlock } from '../sandbox/layout.ts';
 import { DRAFT } from '../tools/files.ts';
+import type { Git } from './git.ts';
 import { fields, workspaceGit } from './git.ts';
 import { bytesOf, onDisk } from './strays.ts';
 
@@ -47,6 +49,13 @@ export async function changesIn(layout: Layout, untracked: 'all' | 'normal' = 'a
   const ignored = paths('!').filter((path) => !NEVER_COMMITTED.some((name) => `/${path}`.endsWith(`/${name}`)));
   return { untracked: paths('?'), changed: paths('MT'), deleted: paths('D'), ignored };
 }
+
+/** What git ignores in a work tree. A folder that it ignores whole is one path. */
+export const ignoredIn = async (git: Git): Promise<string[]> =>
+  fields(await git(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']));
+
+/** The line of an ignore file that matches one path. */
+export const ignoreLineFor = (path: string): string => `/${path.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}`;
 
 /** Removes the locks that a killed git command left. Only the holder of the mission's lease calls it. */
 export function clearLocks({ repo }: Layout, branch: string): void {

@@ -8,7 +8,7 @@ import { standing, TESTS } from '../record/documents/sections.ts';
 import { addEvent } from '../record/events.ts';
 import { evidenceOf } from '../record/evidence.ts';
 import { readMissionRecord, testChangesOf } from '../record/mission-record.ts';
-import { UNFINISHED, updateMission } from '../record/missions.ts';
+import { haveCommits, UNFINISHED, updateMission } from '../record/missions.ts';
 import type { Db } from '../record/tables.ts';
 
 /** Closes the record of a mission, once. Ending its leases stops any attempt that is still at work on it. */
@@ -25,7 +25,8 @@ export async function conclude(db: Db, { mission, ending, cause, refused }: Conc
     const record = await readMissionRecord(tx, mission);
     const evidence = evidenceOf(record);
     await updateMission(tx, mission, { evidence: JSON.stringify(evidence) });
-    const tests = ending === 'done' && lines(TESTS[record.status.tests], caveatsLine(evidence));
+    const tests =
+      ending === 'done' && lines(haveCommits(record.status.steps) && TESTS[record.status.tests], caveatsLine(evidence));
     const changes = testChangesOf(record).map((change) => `Changed tests. ${change}`);
     await addEvent(tx, mission, {
       kind: 'ended',

@@ -2,7 +2,7 @@
 import { InputError } from '../base/errors.ts';
 import { settingsPath } from '../base/settings/load.ts';
 import { type Endpoint, idOn, openEndpoint } from './endpoint.ts';
-import { describe, fieldsOf, setupFault } from './faults.ts';
+import { describeFault, fieldsOf, setupFault } from './faults.ts';
 import { modelKey, NO_SUBSCRIPTION, variable } from './route.ts';
 
 const QUICKLY = { timeout: 5000 };
@@ -20,7 +20,7 @@ export async function checkAccess(models: string[]): Promise<void> {
   );
   const lasting = errors.map((error) => setupFault(error, endpoint.route)).find(Boolean);
   if (lasting) throw new InputError(lasting);
-  if (errors.length) throw new Error(describe(errors[0]));
+  if (errors.length) throw new Error(describeFault(errors[0]));
 }
 
 const isOutage = (error: unknown): boolean => {
@@ -56,7 +56,7 @@ async function tryCredentials({ api, route }: Endpoint, model: string): Promise<
   await api.messages.countTokens(question, QUICKLY).catch((error: unknown) => {
     const { status } = fieldsOf(error);
     if (isOutage(error)) throw error;
-    const text = describe(error);
+    const text = describeFault(error);
     const isDirect = route.name === 'anthropic' && !variable(route.urlVariable);
     if (status !== 401 && !(status === 403 && (isDirect || ABOUT_THE_KEY.test(text)))) return;
     const cure = route.name === 'anthropic' && modelKey()?.startsWith('sk-ant-oat') ? NO_SUBSCRIPTION : route.cure;

@@ -1,7 +1,7 @@
 // The Batches API, used for one request a batch. A ticket is that request's `custom_id`.
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Endpoint } from './endpoint.ts';
-import { classify, describe, fieldsOf } from './faults.ts';
+import { classify, describeFault, fieldsOf } from './faults.ts';
 import type { Failure } from './model.ts';
 import type { Params } from './params.ts';
 
@@ -37,7 +37,7 @@ export class Batches {
       return batch.processing_status ? batch.id : { state: 'refused', why: 'The answer was not a batch.' };
     } catch (error) {
       const { status = 0 } = fieldsOf(error);
-      const why = describe(error);
+      const why = describeFault(error);
       if (this.faultOf(error) !== 'wait') return { state: 'refused', why };
       // A gateway's 5xx may stand for an answer that it lost, unless it has no batches to show at all.
       const mayExist = !status || (status >= 500 && (await this.#canList()));
@@ -79,7 +79,7 @@ export class Batches {
       return { state: 'unrun', why: result.type === 'expired' ? 'It expired.' : 'It was cancelled.' };
     const { type, message } = result.error.error;
     const mayPass = ['api_error', 'overloaded_error', 'rate_limit_error', 'timeout_error'].includes(type);
-    return { state: mayPass ? 'unrun' : 'refused', why: describe(message) };
+    return { state: mayPass ? 'unrun' : 'refused', why: describeFault(message) };
   }
 
   faultOf(error: unknown): Failure['fault'] {

@@ -49,7 +49,7 @@ export const fieldsOf = (error: unknown): Partial<APIError> => (error instanceof
 const causesOf = (error: unknown): Error[] => (error instanceof Error ? [error, ...causesOf(error.cause)] : []);
 
 /** "Connection error." says nothing without its cause. */
-export function describe(error: unknown): string {
+export function describeFault(error: unknown): string {
   const [outer, inner] = [messageOf(error), causesOf(error).at(-1)?.message ?? ''];
   return withoutCredentials(outer.includes(inner) ? outer : `${outer} (${inner})`);
 }
@@ -62,9 +62,9 @@ export function setupFault(error: unknown, route: Route): string | undefined {
   if (fieldsOf(error).headers) return undefined;
   const signs = causes.map((cause) => [cause.constructor.name, cause.name, codeOf(cause), cause.message]).join();
   const cure = CURES.find(([sign]) => sign.test(signs))?.[1](route);
-  if (cure) return `The API cannot be reached: ${describe(error)}\n${cure}`;
+  if (cure) return `The API cannot be reached: ${describeFault(error)}\n${cure}`;
   const mayPass = UNREACHABLE.test(signs) || causes.some((cause) => isPassing(fieldsOf(cause).status ?? 0));
-  return NO_CREDENTIALS.test(signs) && !mayPass ? `${describe(error)}\n${route.cure}` : undefined;
+  return NO_CREDENTIALS.test(signs) && !mayPass ? `${describeFault(error)}\n${route.cure}` : undefined;
 }
 
 const isPassing = (status: number): boolean => PASSING_STATUSES.includes(status) || (status >= 500 && status !== 501);
@@ -72,7 +72,7 @@ const isPassing = (status: number): boolean => PASSING_STATUSES.includes(status)
 export function classify(error: unknown, route: Route): Pick<Failure, 'fault' | 'text' | 'waitMs'> {
   const misconfigured = setupFault(error, route);
   if (misconfigured) return { fault: 'ask', text: misconfigured };
-  const text = describe(error);
+  const text = describeFault(error);
   // With none of these, it is a lost connection, or a stream that ended early or arrived garbled.
   const { status, type, errorCode, headers } = fieldsOf(error);
   if (status === 413 || OVERFLOW.test(text)) return { fault: 'overflow', text };

@@ -1,7 +1,7 @@
 // A request's parameters, less the optional ones that the endpoint has rejected for this model.
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Effort } from '../base/settings/schema.ts';
-import { describe, fieldsOf } from './faults.ts';
+import { describeFault, fieldsOf } from './faults.ts';
 import type { Prompt } from './model.ts';
 import { isSummary } from './thinking.ts';
 
@@ -88,7 +88,7 @@ export class Dialect {
   /** Drops what the error objects to, and says whether there was such a thing. `sent` is what it answers. */
   learnFrom(error: unknown, sent: Params): boolean {
     const { status } = fieldsOf(error);
-    const text = describe(error);
+    const text = describeFault(error);
     const isRejection = status === 400 || status === 422;
     // llama.cpp answers a picture with 500.
     const suspects = isRejection

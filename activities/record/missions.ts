@@ -82,6 +82,9 @@ export const stepsOf = (mission: Pick<Mission, 'steps'>): RecordedStep[] => JSON
 export const questionsOf = (mission: Pick<Mission, 'questions'>): Question[] => JSON.parse(mission.questions);
 export const leasesOf = (mission: Pick<Mission, 'leases'>): Record<number, LeaseState> => JSON.parse(mission.leases);
 
+export const haveCommits = (steps: RecordedStep[]): boolean =>
+  steps.some(({ state, commit }) => state === 'done' && commit);
+
 export function stepAt(mission: Pick<Mission, 'steps'>, id: number): RecordedStep {
   const step = stepsOf(mission).find((other) => other.id === id);
   if (!step) throw new Error(`The record has no step ${id}.`);

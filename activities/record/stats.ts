@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import type { Role } from '../../workflows/crew.ts';
 import { JUNIOR_ROUNDS } from '../../workflows/rules.ts';
+import { sum } from '../base/sum.ts';
 import { startOfWeek } from './journal.ts';
 import type { Db } from './tables.ts';
 
@@ -39,7 +40,7 @@ interface Spending {
   cached: number;
 }
 
-const total = <Row>(rows: Row[], value: (row: Row) => number): number => rows.reduce((sum, row) => sum + value(row), 0);
+const total = <Row>(rows: Row[], value: (row: Row) => number): number => sum(rows.map(value));
 const ratio = (part: number, whole: number): number | null => (whole ? part / whole : null);
 
 function costBy(spending: Spending[], key: 'role' | 'model'): Record<string, number> {

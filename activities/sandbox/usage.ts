@@ -1,7 +1,9 @@
 // What a sandbox's processes and files take up, measured from outside.
+
 import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync, statfsSync } from 'node:fs';
 import { promisify } from 'node:util';
+import { sum } from '../base/sum.ts';
 import { MEMORY_FOLDERS } from './bubblewrap.ts';
 
 export interface Process {
@@ -33,7 +35,6 @@ function unlessGone<Value>(look: () => Value): Value[] {
 
 const field = (text: string, name: string): number =>
   Number(new RegExp(`^${name}:\\s*(\\d+)`, 'm').exec(text)?.[1] ?? 0);
-const sum = (numbers: number[]): number => numbers.reduce((a, b) => a + b, 0);
 
 function linuxProcess(pid: number): Process {
   const status = readFileSync(`/proc/${pid}/status`, 'latin1');

@@ -1,13 +1,15 @@
 // Tells a failure that the sandbox caused from a fault of the project's, and words the fix.
+
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { settingsPath } from '../base/settings/load.ts';
-import { fields, userGit } from '../git/git.ts';
+import { userGit } from '../git/git.ts';
+import { ignoredIn } from '../git/work-tree.ts';
 import type { Workspace } from '../git/workspace.ts';
 import { lineAllowing } from '../sandbox/hosts.ts';
 import { textsOnDisk } from './project.ts';
 
-export interface Evidence {
+export interface Symptoms {
   /** The plain commands that were run. */
   commands: string[];
   /** What the failures said, or else the end of the log. Passing tests may print anything. */
@@ -38,11 +40,11 @@ const INSTALLED = /(^|\/)(node_modules|\.?venv|vendor|target|__pycache__)\//;
 const linesWith = (pattern: RegExp, text: string): string[] => text.split('\n').filter((line) => pattern.test(line));
 const addToSettings = (line: string | undefined): string => `add to ${settingsPath()}: ${line}`;
 
-export async function causeOf(tree: Workspace, evidence: Evidence): Promise<string | undefined> {
-  return networkCause(evidence) ?? programCause(evidence) ?? (await fileCause(tree, evidence));
+export async function causeOf(tree: Workspace, symptoms: Symptoms): Promise<string | undefined> {
+  return networkCause(symptoms) ?? programCause(symptoms) ?? (await fileCause(tree, symptoms));
 }
 
-function networkCause({ said, refused }: Evidence): string | undefined {
+function networkCause({ said, refused }: Symptoms): string | undefined {
   const unresolved = [...said.matchAll(UNRESOLVED)].map(([, host = '']) => host);
   const blamed = refused.filter(
     (host) => said.includes(host.replace(/:\d+$/, '')) || /\b403\b|proxy|tunnel/i.test(said),
@@ -64,7 +66,7 @@ function networkCause({ said, refused }: Evidence): string | undefined {
   return undefined;
 }
 
-function programCause({ said, hasResults, commands }: Evidence): string | undefined {
+function programCause({ said, hasResults, commands }: Symptoms): string | undefined {
   const program = NO_PROGRAM.exec(said)?.slice(1).find(Boolean);
   // A test may well be about a program that is not there.
   const isCalled = commands.some((command) => command.split(' ')[0] === program);
@@ -72,12 +74,11 @@ function programCause({ said, hasResults, commands }: Evidence): string | undefi
   return `The sandbox has no program named ${program}. Put it on the PATH of the shell that starts Bishop, or have set-up install it.`;
 }
 
-async function fileCause({ repo, checkouts }: Workspace, { said, commands }: Evidence): Promise<string | undefined> {
+async function fileCause({ repo, checkouts }: Workspace, { said, commands }: Symptoms): Promise<string | undefined> {
   const [checkout] = checkouts;
   if (!checkout) return undefined;
-  const listing = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
   // A bare repository has no such files.
-  const ignored = fields(await userGit(checkout)(listing).catch(() => ''));
+  const ignored = await ignoredIn(userGit(checkout)).catch(() => []);
   const complaints = linesWith(NO_FILE, said);
   const wordsIn = (texts: string[]): string[] => texts.flatMap((text) => text.match(/[\w@./-]+/g) ?? []);
   const missed = wordsIn(complaints).map((word) => word.replace(UPWARD, ''));

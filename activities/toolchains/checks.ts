@@ -55,7 +55,7 @@ export async function runCheck(
   const { failures, complete, passedCount } = results;
   if (!error) return { name, passed: true, passedCount, output: tail(said, 600), log };
 
-  const evidence = {
+  const symptoms = {
     commands,
     said: lines(...failures.slice(0, 200).map(({ message }) => clip(message, 4000)), !complete && tail(said, 8000)),
     hasResults: failures.length > 0,
@@ -72,7 +72,7 @@ export async function runCheck(
     passedCount,
     output: excerpt(results, said),
     log,
-    cause: bound ?? (timedOut || (await causeOf(tree, evidence))),
+    cause: bound ?? (timedOut || (await causeOf(tree, symptoms))),
   };
 }
 

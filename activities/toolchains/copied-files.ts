@@ -1,10 +1,12 @@
 // Ignored files of the user's checkout, such as .env, that their settings name for the workspace.
+
 import { appendFileSync, copyFileSync, existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { settingsPath } from '../base/settings/load.ts';
 import { oneLine, type Part } from '../base/text/prose.ts';
 import { fields, userGit, usersIgnoreFile } from '../git/git.ts';
 import type { LocalSource } from '../git/source.ts';
+import { ignoreLineFor } from '../git/work-tree.ts';
 import type { Layout } from '../sandbox/layout.ts';
 import { vacate } from './lending.ts';
 
@@ -32,7 +34,7 @@ export async function copyNamedFiles(
       if (!statSync(original, { throwIfNoEntry: false })?.isFile() || existsSync(join(layout.repo, path))) continue;
       copyFileSync(original, vacate(layout.repo, path));
       // It stays ignored even if a step takes its line out of .gitignore.
-      appendFileSync(usersIgnoreFile(layout), `\n/${path.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}\n`);
+      appendFileSync(usersIgnoreFile(layout), `\n${ignoreLineFor(path)}\n`);
     }
   }
   return remarks;

@@ -1,7 +1,9 @@
 // Runs the team's commit hooks on a step's change: in the sandbox, and in a scratch repository that they may write to.
+
 import { posix } from 'node:path';
 import { lines, shellWord } from '../base/text/prose.ts';
 import { fields, objectGit, workspaceGit } from '../git/git.ts';
+import { ignoredIn, ignoreLineFor } from '../git/work-tree.ts';
 import { readOwn, type Workspace, writeOwn } from '../git/workspace.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { type CheckRun, runCheck } from './checks.ts';
@@ -67,7 +69,7 @@ const hookScript = ({ name, folder, command, script }: Hook, scratch: string, me
 async function copyScript(tree: Workspace, scratch: string, { base }: Launch, hooks: Hook[]): Promise<string> {
   const git = workspaceGit(tree);
   const [ignored, changed] = await Promise.all([
-    git(['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']).then(fields),
+    ignoredIn(git),
     git(['diff-index', '--cached', '-z', '--name-only', '--no-renames', base]).then(fields),
   ]);
   const isOfHooks = (path: string): boolean =>
@@ -87,7 +89,7 @@ async function copyScript(tree: Workspace, scratch: string, { base }: Launch, ho
     ...changed.filter(isOfHooks).map((path) => `git --literal-pathspecs reset -q ${base} -- ${shellWord(path)}`),
     'git checkout-index --all --index',
     ...manifests.map(([path, text]) => `${write(path, text)} && git add -- ${shellWord(path)}`),
-    write('.git/info/exclude', borrowed.map((path) => `/${path}\n`).join('')),
+    write('.git/info/exclude', lines(...borrowed.map(ignoreLineFor))),
     ...borrowed.map((path) => `ln -s ${repo}/${shellWord(path)} ./${shellWord(path)} 2>/dev/null || true`),
   );
 }

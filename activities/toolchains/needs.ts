@@ -1,6 +1,8 @@
 // What a project says that it installs, and with which managers.
+
 import { lstatSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { changedPaths } from '../git/files.ts';
 import { fields, workspaceGit } from '../git/git.ts';
 import type { Layout } from '../sandbox/layout.ts';
 import { MANIFESTS, type Registry } from './ecosystems.ts';
@@ -40,7 +42,7 @@ export async function needsOf(layout: Layout, command: string): Promise<string> 
 
 /** Whether a command has the same manifests, lock files and scripts to go by in two commits. */
 export async function needsTheSame(layout: Layout, command: string, from: string, to: string): Promise<boolean> {
-  const changed = fields(await workspaceGit(layout)(['diff-tree', '-r', '-z', '--name-only', from, to]));
+  const changed = await changedPaths(workspaceGit(layout), from, to);
   return !changed.some((path) => isReadBy(command, path) || MANIFESTS.includes(basename(path)));
 }
 

@@ -1,12 +1,14 @@
 // What a commit says about how to work on it: its settings, its commands, its instructions and its shape.
+
 import type { MissionInput } from '../../workflows/contract.ts';
 import { lowered, parseSettings } from '../base/settings/load.ts';
 import type { Roles } from '../base/settings/schema.ts';
 import { type Limits, RepositorySettings, type Settings } from '../base/settings/schema.ts';
 import { count, dollars, lines } from '../base/text/prose.ts';
+import { pathsIn, readFiles } from '../git/files.ts';
 import type { Git } from '../git/git.ts';
 import { mapOf, recentSubjects } from '../git/map.ts';
-import { pathsIn, readCommit, readFiles } from './commit-files.ts';
+import { readCommit } from './commit-files.ts';
 import type { CheckResult } from './comparison.ts';
 import { detectCommands } from './detect.ts';
 import { type Guidance, readGuidance } from './instructions.ts';

@@ -1,7 +1,8 @@
 // What the definition of any command needs: its action, and readers for its options.
+
 import { type Command, InvalidArgumentError, program } from 'commander';
-import { dollarsIn } from '../../activities/base/text/prose.ts';
 import { ROLES } from '../../workflows/crew.ts';
+import { dollarsIn } from '../../workflows/status.ts';
 import { EXIT, Session } from './session.ts';
 
 export function dollars(text: string): number {

@@ -13,7 +13,7 @@ import {
   scratchOf,
   writePart,
 } from '../../activities/eval/folder.ts';
-import { describe } from '../../activities/missions/starting/restart.ts';
+import { describeWorkflow } from '../../activities/missions/starting/restart.ts';
 import type { Db } from '../../activities/record/tables.ts';
 import { removeFolder } from '../../activities/sandbox/layout.ts';
 import type { Dialogue } from '../../workers/programs.ts';
@@ -100,7 +100,8 @@ export class Evaluations {
     if (state !== 'running') throw new InputError(`${id} is already ${state}.`);
     const { temporal } = await this.#linkUp();
     // The worker closes one whose workflow is gone.
-    if ((await describe(temporal, id))?.status.name === 'RUNNING') await temporal.workflow.getHandle(id).cancel();
+    if ((await describeWorkflow(temporal, id))?.status.name === 'RUNNING')
+      await temporal.workflow.getHandle(id).cancel();
     return this.watch(id);
   }
 

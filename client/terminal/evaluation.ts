@@ -1,9 +1,8 @@
-import { count, dollars, duration, lines, oneLine, paragraphs } from '../../activities/base/text/prose.ts';
+import { count, dollars, duration, lines, oneLine, paragraphs, percent } from '../../activities/base/text/prose.ts';
 import { inEvaluation, type TrialResult } from '../../activities/eval/folder.ts';
 import type { Comparison, EvalReport, Score } from '../eval/report.ts';
 import { passage } from './style.ts';
 
-const percent = (share: number): string => `${Math.round(share * 100)}%`;
 const orNone = (figure: number | null, show: (figure: number) => string): string =>
   figure === null ? '–' : show(figure);
 
@@ -55,7 +54,7 @@ export function scoresView({ id, state, cause, cases, crews, comparisons, costUs
 }
 
 const cellsOf = (score: Score, cases: number): string[] => [
-  `${score.solved}/${cases} ${orNone(score.share, percent).padStart(4)}`,
+  `${score.solved}/${cases} ${percent(score.share).padStart(4)}`,
   score.interval.map(percent).join(' to '),
   orNone(score.costPerSolvedUsd, dollars),
   orNone(score.workedMs, duration),

@@ -1,7 +1,7 @@
 // Follows a mission until it is blocked or over: a live checklist in a terminal, plain lines in a pipe.
 import { createLogUpdate } from 'log-update';
 import { lines, tail } from '../../activities/base/text/prose.ts';
-import { captionOf, timeOf } from '../../activities/record/documents/folder.ts';
+import { bylineOf, timeOf } from '../../activities/record/documents/folder.ts';
 import type { MissionEvent } from '../../activities/record/events.ts';
 import type { MissionStatus } from '../../activities/record/missions.ts';
 import type { Bishop, WatchOptions } from '../bishop.ts';
@@ -59,7 +59,7 @@ export function plainView(print: (text: string) => void): View {
       const headline = ({ kind, text }: MissionEvent): string =>
         kind === 'blocked' ? (text.split('\n')[0] ?? '') : text;
       for (const event of events)
-        print(`${timeOf(event.at).slice(11)} ${captionOf(event)}: ${headline(event).replaceAll('\n', '\n    ')}`);
+        print(`${timeOf(event.at).slice(11)} ${bylineOf(event)}: ${headline(event).replaceAll('\n', '\n    ')}`);
     },
     close() {},
   };

@@ -1,4 +1,5 @@
 // How one mission looks in a terminal.
+
 import cliTruncate from 'cli-truncate';
 import {
   ageOf,
@@ -14,14 +15,16 @@ import {
 import type { Drift } from '../../activities/git/base.ts';
 import { caveatsLine, STANDINGS } from '../../activities/record/documents/checks.ts';
 import { conflictsOf, driftLine } from '../../activities/record/documents/drift.ts';
-import { captionOf, timeOf } from '../../activities/record/documents/folder.ts';
+import { bylineOf, timeOf } from '../../activities/record/documents/folder.ts';
 import { mergeCommands } from '../../activities/record/documents/report.ts';
 import { standing, TESTS } from '../../activities/record/documents/sections.ts';
 import type { MissionEvent } from '../../activities/record/events.ts';
 import type { Doing, MissionStatus } from '../../activities/record/missions.ts';
+import { haveCommits } from '../../activities/record/missions.ts';
 import { NAMES } from '../../workflows/crew.ts';
 import { isSettled } from '../../workflows/revision.ts';
-import { headlineOf, largerBudget, type Question } from '../../workflows/status.ts';
+import { headlineOf, type Question } from '../../workflows/status.ts';
+import { waysToAnswer } from '../../workflows/ways.ts';
 import { ink, inState, isTerminal, passage, width } from './style.ts';
 
 /** One line, cut to the window. */
@@ -89,13 +92,13 @@ export function commandsToAnswer(
   question: Question,
   { id, costUsd, questions }: Pick<MissionStatus, 'id' | 'costUsd' | 'questions'>,
 ): string[] {
-  const { reason, acceptable } = question;
   const answer = `bishop answer ${id}${questions.length > 1 ? ` --question ${question.id}` : ''}`;
-  if (reason === 'confirm') return [`${answer} --accept`, `bishop cancel ${id}`];
-  if (reason === 'after') return [answer, `${answer} --accept`, `bishop cancel ${id}`];
-  if (reason === 'budget') return [`${answer} --budget ${largerBudget(costUsd)}`];
-  if (reason === 'question') return [`${answer} "your answer"`];
-  return acceptable ? [`${answer} "your guidance"`, `${answer} --accept`] : [answer];
+  const ways = waysToAnswer(question, costUsd).map(({ payload }) => {
+    if (typeof payload === 'string') return `${answer} "${payload}"`;
+    if (payload.budgetUsd) return `${answer} --budget ${payload.budgetUsd}`;
+    return payload.accept ? `${answer} --accept` : answer;
+  });
+  return ['confirm', 'after'].includes(question.reason) ? [...ways, `bishop cancel ${id}`] : ways;
 }
 
 const commands = (heading: string, list: string[]): string =>
@@ -144,7 +147,7 @@ export function nextSteps(status: MissionStatus, drift?: Drift | null): string {
     );
   }
   if (!status.endedAt) return drift ? driftView(drift) : '';
-  const committed = steps.some((step) => step.state === 'done' && step.commit);
+  const committed = haveCommits(steps);
   return paragraphs(
     cause && passage(cause),
     committed &&
@@ -166,4 +169,4 @@ export function nextSteps(status: MissionStatus, drift?: Drift | null): string {
 }
 
 export const eventLines = (event: MissionEvent): string =>
-  lines(ink.dim(`${timeOf(event.at)}  ${captionOf(event)}`), passage(event.text, 2));
+  lines(ink.dim(`${timeOf(event.at)}  ${bylineOf(event)}`), passage(event.text, 2));

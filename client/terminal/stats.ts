@@ -1,4 +1,4 @@
-import { count, dollars, lines, oneLine, paragraphs } from '../../activities/base/text/prose.ts';
+import { count, dollars, lines, oneLine, paragraphs, percent } from '../../activities/base/text/prose.ts';
 import type { Figures, Stats } from '../../activities/record/stats.ts';
 import { NAMES, ROLES } from '../../workflows/crew.ts';
 import { fitted } from './mission.ts';
@@ -6,8 +6,6 @@ import { ink, width } from './style.ts';
 
 const LABEL = 24;
 const WEEKS = 12;
-
-const percent = (rate: number | null): string => (rate === null ? '–' : `${Math.round(rate * 100)}%`);
 
 function bar(share: number | null, length: number): string {
   const filled = Math.round(Math.min(share ?? 0, 1) * length);

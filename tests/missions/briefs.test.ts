@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { tidyPaths } from '../../activities/crew/planned-files.ts';
+import { readTexts } from '../../activities/git/files.ts';
 import { objectGit } from '../../activities/git/git.ts';
-import { readTexts } from '../../activities/git/texts.ts';
 import { workspaceOf } from '../repositories/workspace.ts';
 import { tokensIn } from '../support/api-rules.ts';
 import { commonSite } from '../support/fixtures.ts';

@@ -11,7 +11,7 @@ import { startTemporal } from '../support/temporal.ts';
 
 const sites = [];
 const workers = new Map();
-let [postgres, temporal, api, team, laptop, remote] = [];
+let [postgres, temporal, api, team, laptop, remote, onNoMachine] = [];
 
 async function machine(env, settings) {
   const site = await new Site().open({ api, settings, pooled: true, env: { ...team, ...env } });
@@ -73,7 +73,12 @@ test('a worker or a laptop with another record is refused, with the reason', asy
   }
 });
 
-test('a local path runs on the machine that has it, or is refused with the reason', async () => {
+test('a local path runs on the machine that has it', async () => {
+  // This one is offered to the workers for most of a minute, so the last test looks at it.
+  const input = JSON.stringify({ goal: 'A goal', repo: join(laptop.root, 'on-no-machine') });
+  const start = ['--type=mission', '--task-queue=bishop', '--workflow-id=no-path', `--input=${input}`];
+  onNoMachine = laptop.exec('temporal', ['workflow', 'execute', ...start]);
+
   const { site } = workers.get('two');
   const mission = site.mission();
   const { stdout } = await site.exec(
@@ -82,20 +87,6 @@ test('a local path runs on the machine that has it, or is refused with the reaso
     { env: { ANTHROPIC_API_KEY: undefined } },
   );
   expect(JSON.parse(stdout)).toMatchObject({ state: 'done', host: 'two' });
-  const input = JSON.stringify({ goal: 'A goal', repo: join(laptop.root, 'on-no-machine') });
-  const start = [
-    'workflow',
-    'execute',
-    '--type',
-    'mission',
-    '--task-queue',
-    'bishop',
-    '--workflow-id',
-    'no-path',
-    '--input',
-    input,
-  ];
-  expect((await laptop.exec('temporal', start)).stdout).toContain("No worker's machine has the folder");
 });
 
 test('when a worker and its disk are lost mid-step, others finish its missions from the last accepted step', async () => {
@@ -166,4 +157,8 @@ test('a host that comes back after a takeover pushes and records nothing', async
   const oldHostsCall = await mission.log('--call', '2');
   expect(oldHostsCall).toMatch(/You are Hicks.*work\.txt/s);
   expect(oldHostsCall).not.toMatch(/From the old host|stale\.txt/);
+});
+
+test('a local path that no machine has is refused with the reason', async () => {
+  expect((await onNoMachine).stdout).toContain("No worker's machine has the folder");
 });

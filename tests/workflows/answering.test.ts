@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readAnswer, waysToAnswer } from '../../workflows/answering.ts';
+import { readAnswer } from '../../workflows/answering.ts';
+import { waysToAnswer } from '../../workflows/ways.ts';
 
 const QUESTIONS = [
   ...['plan', 'stuck', 'workspace', 'confirm', 'after'].map((reason) => ({ reason, acceptable: true })),

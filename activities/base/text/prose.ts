@@ -26,6 +26,8 @@ export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1
 
 export const dollars = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
 
+export const percent = (rate: number | null): string => (rate === null ? '–' : `${Math.round(rate * 100)}%`);
+
 export function duration(ms: number): string {
   const seconds = Math.max(0, Math.round(ms / 1000));
   if (seconds < 60) return `${seconds}s`;
@@ -52,10 +54,6 @@ export const lines = (...parts: Part[]): string => parts.filter(Boolean).join('\
 /** One word for a POSIX shell. */
 export const shellWord = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-
-/** The amount in what a person typed, such as `10` or `$2.50`, or nothing if it is not one. */
-export const dollarsIn = (text: string): number | undefined =>
-  Number(/^\$?(\d+\.?\d*|\.\d+)$/.exec(text.trim())?.[1]) || undefined;
 
 /** A character that cannot be seen, by its number. */
 export const codePoint = (odd: string): string =>

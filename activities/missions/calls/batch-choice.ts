@@ -1,4 +1,5 @@
 // Whether a turn goes by batch: when that is likely to be cheaper, and the time that it takes can be spared.
+import { sum } from '../../base/sum.ts';
 import type { Prompt, Reply } from '../../model/model.ts';
 import { writesCache } from '../../model/params.ts';
 import { type CacheLife, inBatch, rewritingUsd, spendFor, type Tariff, writing } from '../../model/prices.ts';
@@ -39,7 +40,7 @@ const USUAL_SAVING = 1 / 3;
 /** For a call that has had no reply yet. */
 const USUAL_OUTPUT_TOKENS = 500;
 
-const mean = (numbers: number[]): number => numbers.reduce((a, b) => a + b, 0) / (numbers.length || 1);
+const mean = (numbers: number[]): number => sum(numbers) / (numbers.length || 1);
 
 /** A call's first turn finds in the cache what it shares with the role's earlier calls, if there were any. */
 export function sizeOfTurn(prompt: Prompt, replies: Reply[], roleHasWorked: boolean): Omit<TurnSize, 'tariff'> {

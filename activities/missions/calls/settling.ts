@@ -4,7 +4,7 @@ import type Anthropic from '@anthropic-ai/sdk';
 import { Blocked } from '../../base/errors.ts';
 import type { Batches, Ended, Unanswered } from '../../model/batches.ts';
 import { connect, disconnect } from '../../model/connection.ts';
-import { describe, fieldsOf } from '../../model/faults.ts';
+import { describeFault, fieldsOf } from '../../model/faults.ts';
 import { DEAREST, inBatch, type Spend, spendFor, type Tariff, tariffOf, writing } from '../../model/prices.ts';
 import {
   type Batch,
@@ -43,10 +43,10 @@ export async function settle(books: Books, ticket: string, cancel: boolean): Pro
     ended = await lookAt(db, batches, batch, cancel);
   } catch (error) {
     if (fieldsOf(error).status === 404 || Date.now() - batch.sent_at > OVERDUE_MS)
-      return writeOff(db, batch, describe(error));
+      return writeOff(db, batch, describeFault(error));
     if (batches.faultOf(error) === 'wait') return undefined;
     disconnect();
-    throw new Blocked('api', `A batch is waiting, and the API will not show it. ${describe(error)}`);
+    throw new Blocked('api', `A batch is waiting, and the API will not show it. ${describeFault(error)}`);
   }
   if (ended?.state !== 'answered') {
     if (ended) await settleBatch(db, batch, { state: ended.state });

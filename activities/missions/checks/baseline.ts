@@ -32,10 +32,11 @@ export async function takeBaseline(given: Bench): Promise<Launch> {
 }
 
 /** A linter that nobody asked for, and that this machine lacks, is no reason to stop the night's work. */
+export const isToBeLeftOut = ({ detectedChecks = [] }: Launch, { name, passed, cause }: CheckResult): boolean =>
+  !passed && !!cause && detectedChecks.includes(name);
+
 function withoutWhatCannotRun(launch: Launch, results: CheckResult[]): Launch {
-  const leftOut = results.filter(
-    ({ name, passed, cause }) => !passed && cause && launch.detectedChecks?.includes(name),
-  );
+  const leftOut = results.filter((result) => isToBeLeftOut(launch, result));
   if (!leftOut.length) return launch;
   const kept = Object.entries(launch.checks ?? {}).filter(([check]) => !leftOut.some(({ name }) => name === check));
   return { ...launch, checks: Object.fromEntries(kept), leftOut };

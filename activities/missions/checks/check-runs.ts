@@ -1,4 +1,5 @@
 // Runs the project's checks once, in a step's own work tree or on a fresh checkout beside it.
+
 import type { Place } from '../../../workflows/activities.ts';
 import { lines, oneLine, tail } from '../../base/text/prose.ts';
 import { noteLeftovers } from '../../git/leftovers.ts';
@@ -7,7 +8,7 @@ import { shapeOf, watch } from '../../git/strays.ts';
 import { freshTree } from '../../git/trees.ts';
 import type { Workspace } from '../../git/workspace.ts';
 import type { Checked } from '../../record/checks.ts';
-import { SET_UP, TEST } from '../../record/checks.ts';
+import { checksOf, SET_UP, TEST } from '../../record/checks.ts';
 import { Sandbox } from '../../sandbox/sandbox.ts';
 import { runCheck } from '../../toolchains/checks.ts';
 import type { CheckResult } from '../../toolchains/comparison.ts';
@@ -30,10 +31,6 @@ export interface Pass extends Checked {
   /** Those of the `unclaimed` files that the checks wrote themselves, or wrote the like of. */
   leftovers: string[];
 }
-
-/** The tests go first, so that they cannot come to depend on what a build has left. */
-export const checksOf = ({ test, checks }: Launch): { name: string; command: string }[] =>
-  Object.entries({ ...(test && { [TEST]: test }), ...checks }).map(([name, command]) => ({ name, command }));
 
 /** Runs something in a sandbox of its own, and then puts the tree back as it was staged. */
 export async function inSandbox<Result>(

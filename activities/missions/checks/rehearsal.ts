@@ -1,4 +1,5 @@
 // Runs a repository's set-up and checks as a mission would, in a workspace that is then thrown away.
+
 import { mkdtempSync } from 'node:fs';
 import type { MissionInput } from '../../../workflows/contract.ts';
 import { inHome } from '../../base/settings/home.ts';
@@ -10,6 +11,7 @@ import { objectGit, saveCredential } from '../../git/git.ts';
 import { adoptSetup, restore } from '../../git/restore.ts';
 import { openSource } from '../../git/source.ts';
 import type { Workspace } from '../../git/workspace.ts';
+import { checksOf } from '../../record/checks.ts';
 import { createLayout, removeFolder } from '../../sandbox/layout.ts';
 import { Sandbox, type SandboxOwner } from '../../sandbox/sandbox.ts';
 import { runCheck } from '../../toolchains/checks.ts';
@@ -18,7 +20,7 @@ import { codingGrant } from '../../toolchains/grants.ts';
 import { setUp } from '../../toolchains/setup.ts';
 import { type Launch, survey } from '../../toolchains/survey.ts';
 import { furnish } from '../workspace/furnish.ts';
-import { checksOf } from './check-runs.ts';
+import { isToBeLeftOut } from './baseline.ts';
 
 /** Says how each went. Throws if set-up fails, or a check that a mission would run. */
 export async function rehearse(input: MissionInput, settings: Settings, credential?: string): Promise<string> {
@@ -27,7 +29,7 @@ export async function rehearse(input: MissionInput, settings: Settings, credenti
   try {
     if (credential) saveCredential(layout, credential);
     const source = isUrl(input.repo) ? undefined : await openSource(input.repo);
-    await createClone(layout, 'rehearsal', input.base?.length === 64);
+    await createClone(layout, 'rehearsal', input.base);
     const base = await fetchCommit(layout, input.repo, input.base ?? 'HEAD', owner.signal);
     const { launch } = await survey(objectGit(layout), base, input, settings);
     const mission = { repo: input.repo, clone: 0, created_at: Date.now() };
@@ -58,10 +60,9 @@ async function runChecks(
   const verdicts: string[] = [];
   const failing = [];
   for (const check of checksOf(launch)) {
-    const { passed, cause } = await run(check);
-    if (passed) verdicts.push(`${check.name} passed.`);
-    else if (cause && launch.detectedChecks?.includes(check.name))
-      verdicts.push(`${check.name} would be left out. ${cause}`);
+    const result = await run(check);
+    if (result.passed) verdicts.push(`${check.name} passed.`);
+    else if (isToBeLeftOut(launch, result)) verdicts.push(`${check.name} would be left out. ${result.cause}`);
     else failing.push(check);
   }
   // As in a mission, a failure is believed only the second time, and by then any build has run.

@@ -1,17 +1,15 @@
 // What a mission's branch changes, and how it stands to its base.
+
 import { branchOf } from '../../../workflows/status.ts';
 import { InputError } from '../../base/errors.ts';
 import { type Drift, driftOf, readBranches } from '../../git/base.ts';
 import { userGit } from '../../git/git.ts';
 import { readArtifacts } from '../../record/artifacts.ts';
-import { type Mission, stepsOf } from '../../record/missions.ts';
+import { haveCommits, type Mission, stepsOf } from '../../record/missions.ts';
 import type { Db } from '../../record/tables.ts';
 
 /** A remote that is slower than this does not hold up a status or a report. */
 const PATIENCE_MS = 10_000;
-
-export const hasCommits = (mission: Mission): boolean =>
-  stepsOf(mission).some(({ state, commit }) => state === 'done' && commit);
 
 /** The commits of its base that a mission's branch was started from, or has had brought in. */
 export async function basesOf(db: Db, mission: Mission): Promise<string[]> {
@@ -22,7 +20,7 @@ export async function basesOf(db: Db, mission: Mission): Promise<string[]> {
 
 /** Nothing, if the base has not moved, or if the repository cannot be read from here. */
 export async function readDrift(db: Db, mission: Mission): Promise<Drift | undefined> {
-  if (!hasCommits(mission)) return undefined;
+  if (!haveCommits(stepsOf(mission))) return undefined;
   const held = await basesOf(db, mission);
   const branches = readBranches(mission, AbortSignal.timeout(PATIENCE_MS));
   return branches.then((found) => driftOf(found, held)).catch(() => undefined);
@@ -50,8 +48,8 @@ export async function changesOf(db: Db, mission: Mission): Promise<{ folder: str
   }
 }
 
-export async function readPatch(db: Db, mission: Mission, asList: boolean): Promise<Buffer> {
-  if (!hasCommits(mission)) return Buffer.alloc(0);
+export async function readChanges(db: Db, mission: Mission, asList: boolean): Promise<Buffer> {
+  if (!haveCommits(stepsOf(mission))) return Buffer.alloc(0);
   const { folder, from, to } = await changesOf(db, mission);
   const format = asList ? ['--stat'] : ['--patch', '--binary'];
   return userGit(folder).bytes([

@@ -1,4 +1,5 @@
 // From a mission's branch to a pull request: for `bishop pr`, and for a mission that is to have one when it is done.
+
 import { branchOf } from '../../../workflows/status.ts';
 import { InputError } from '../../base/errors.ts';
 import { lines } from '../../base/text/prose.ts';
@@ -8,7 +9,7 @@ import { driftOf, readBranches } from '../../git/base.ts';
 import { pullRequestBody } from '../../record/documents/pull-request.ts';
 import { addEvent } from '../../record/events.ts';
 import { type MissionRecord, readMissionRecord } from '../../record/mission-record.ts';
-import { getMission, updateMission } from '../../record/missions.ts';
+import { getMission, haveCommits, updateMission } from '../../record/missions.ts';
 import type { Db } from '../../record/tables.ts';
 
 export async function requireRemote(repo: string): Promise<Remote> {
@@ -31,7 +32,7 @@ export async function openPullRequest(db: Db, id: string, { unattended, closing 
   const record = await readMissionRecord(db, id);
   if (closing) record.status.state = 'done';
   const { state, branch, title, steps } = record.status;
-  if (!steps.some((step) => step.state === 'done' && step.commit))
+  if (!haveCommits(steps))
     throw new InputError(`${id} has no commits, so there is nothing to open a pull request for.`);
   const { tip, base } = await readBranches(mission);
   if (!tip) throw new InputError(`The branch ${branch} is no longer in ${mission.repo}.`);

@@ -2,18 +2,17 @@ import { branchOf } from '../../../workflows/status.ts';
 import { messageOf } from '../../base/errors.ts';
 import { lines } from '../../base/text/prose.ts';
 import { folderAt } from '../../git/address.ts';
-import { fields, userGit } from '../../git/git.ts';
-import { isCiConfiguration } from '../../git/push.ts';
+import { userGit } from '../../git/git.ts';
+import { ciFilesChanged } from '../../git/push.ts';
 import { addEvent } from '../../record/events.ts';
-import { readMissionRecord } from '../../record/mission-record.ts';
+import { haveCommits, stepsOf } from '../../record/missions.ts';
 import type { Lease } from '../lease.ts';
 import type { Work } from '../leased.ts';
 import { changesOf } from './changes.ts';
 import { openPullRequest } from './pull-request.ts';
 
 export const ship: Work<'ship'> = async (lease, { mission }) => {
-  const { steps } = (await readMissionRecord(lease.db, mission)).status;
-  if (!steps.some(({ commit }) => commit)) return {};
+  if (!haveCommits(stepsOf(lease.mission))) return {};
   await lease.announce({ text: 'opening the pull request' });
   try {
     await checkNoCiChanges(lease);
@@ -33,8 +32,7 @@ export const ship: Work<'ship'> = async (lease, { mission }) => {
 async function checkNoCiChanges({ db, mission }: Lease): Promise<void> {
   if (!folderAt(mission.repo)) return;
   const { folder, from, to } = await changesOf(db, mission);
-  const changed = fields(await userGit(folder)(['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to]));
-  const files = changed.filter(isCiConfiguration).join(', ');
+  const files = (await ciFilesChanged(userGit(folder), from, to)).join(', ');
   if (files)
     throw new Error(
       `It changes CI configuration, which would run with the repository's secrets once pushed. Read it first: ${files}`,

@@ -44,11 +44,12 @@ export async function markForRestart(
   });
 }
 
-export const describe = (temporal: Client, id: string): Promise<WorkflowExecutionDescription | undefined> =>
-  temporal.workflow
-    .getHandle(id)
-    .describe()
-    .catch((error: Error) => (error.name === 'WorkflowNotFoundError' ? undefined : Promise.reject(error)));
+const unlessNotFound = (error: Error): undefined => {
+  if (error.name !== 'WorkflowNotFoundError') throw error;
+};
+
+export const describeWorkflow = (temporal: Client, id: string): Promise<WorkflowExecutionDescription | undefined> =>
+  temporal.workflow.getHandle(id).describe().catch(unlessNotFound);
 
 export const firstRunOf = ({ raw }: WorkflowExecutionDescription): string | undefined =>
   raw.workflowExecutionInfo?.firstRunId ?? undefined;
@@ -57,12 +58,12 @@ export async function restart(db: Db, temporal: Client, id: string): Promise<voi
   const mission = await getMission(db, id);
   if (!mission.needs_workflow || mission.ended_at) return;
   const workflowId = workflowIdOf(mission);
-  const last = await describe(temporal, workflowId);
+  const last = await describeWorkflow(temporal, workflowId);
   if (last?.status.name === 'RUNNING') {
     // Its successor has started, and has yet to take the mission up.
     if (firstRunOf(last) !== mission.run) return;
     const ended = temporal.workflow.getHandle(workflowId, last.runId).terminate(TERMINATED_FOR);
-    await ended.catch((error: Error) => (error.name === 'WorkflowNotFoundError' ? undefined : Promise.reject(error)));
+    await ended.catch(unlessNotFound);
   }
 
   const { request } = await readArtifacts(db, id);

@@ -105,7 +105,7 @@ async function checkMerged(
 }
 
 async function isCiApproved({ db, mission }: Lease, tree: Workspace, head: string, round: Round): Promise<boolean> {
-  const ciFiles = isUrl(mission.repo) ? await ciFilesChanged(tree, head, round.tree) : [];
+  const ciFiles = isUrl(mission.repo) ? await ciFilesChanged(objectGit(tree), head, round.tree) : [];
   if (!ciFiles.length) return true;
   const decision = await decisionOn(db, mission.id, { reason: 'workspace', step: round.step });
   if (decision) return !!decision.accept;

@@ -137,7 +137,7 @@ async function fetchWork(
   const { id, repo, clone } = lease.mission;
   const branch = branchOf(id);
   const wanted = source ? await resolveBase(source, named) : (named ?? 'HEAD');
-  await createClone(layout, branch, /^[\da-f]{64}$/.test(wanted));
+  await createClone(layout, branch, wanted);
   const fetch = (ref: string): Promise<string> => fetchCommit(layout, source?.path ?? repo, ref, lease.signal);
   if (!clone) {
     const [tip, base] = await Promise.all([tipOf(layout, source?.path ?? repo, branch), fetch(wanted)]).catch(

@@ -8,7 +8,7 @@ import { clearLocks } from '../../git/work-tree.ts';
 import type { Workspace } from '../../git/workspace.ts';
 import { isSomeoneElses, openWorkspace } from '../../git/workspace.ts';
 import type { RecordedStep } from '../../record/missions.ts';
-import { stepsOf } from '../../record/missions.ts';
+import { haveCommits, stepsOf } from '../../record/missions.ts';
 import { findRound, readRounds } from '../../record/rounds.ts';
 import { layoutOf, removeFolder } from '../../sandbox/layout.ts';
 import { settleAtTheEnd } from '../calls/settling.ts';
@@ -44,6 +44,7 @@ async function undoCutOffChecks({ db, mission }: Lease, tree: Workspace, step: R
 
 async function isSafeElsewhere({ mission }: Lease, workspace: Workspace): Promise<boolean> {
   if (hasWithheld(workspace)) return false;
-  const hasCommits = stepsOf(mission).some(({ state, commit }) => state === 'done' && commit);
-  return !hasCommits || mission.head === (await tipOf(workspace, mission.repo, branchOf(mission.id)));
+  return (
+    !haveCommits(stepsOf(mission)) || mission.head === (await tipOf(workspace, mission.repo, branchOf(mission.id)))
+  );
 }

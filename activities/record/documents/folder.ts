@@ -89,7 +89,7 @@ function progress({ status }: MissionRecord): string {
 export const timeOf = (at: number): string => new Date(at).toISOString().slice(0, 19).replace('T', ' ');
 
 /** Who, where and at what cost. */
-export function captionOf({ kind, role, step, round, call, costUsd }: MissionEvent): string {
+export function bylineOf({ kind, role, step, round, call, costUsd }: MissionEvent): string {
   const who = role ? NAMES[role] : kind === 'answered' || kind === 'steered' ? 'human' : 'harness';
   const place = step && `step ${step}${round ? `, round ${round}` : ''}`;
   return [who, place, call && `call ${call}`, costUsd && dollars(costUsd)].filter(Boolean).join(' · ');
@@ -103,7 +103,7 @@ function eventText({ kind, text }: MissionEvent): string {
 }
 
 function flightRecorder(mission: string, events: MissionEvent[]): string {
-  const entries = events.map((event) => `**${timeOf(event.at)}** · ${captionOf(event)}  \n${eventText(event)}`);
+  const entries = events.map((event) => `**${timeOf(event.at)}** · ${bylineOf(event)}  \n${eventText(event)}`);
   return paragraphs(
     `# Flight recorder of ${mission}`,
     'Times are in UTC.',

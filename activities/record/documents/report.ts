@@ -4,6 +4,7 @@ import { clip, dollars, paragraphs, shellWord } from '../../base/text/prose.ts';
 import { isUrl } from '../../git/address.ts';
 import type { Call } from '../journal.ts';
 import { acceptedSteps, answerOf, type MissionRecord } from '../mission-record.ts';
+import { haveCommits } from '../missions.ts';
 import { checksSection } from './checks.ts';
 import { cautions, commits, listed, outcome } from './sections.ts';
 
@@ -27,8 +28,7 @@ export function report(record: MissionRecord, calls: Call[], drift?: string | nu
     listed("Screenshots, in the mission's folder", screenshotsOf(record), ROOM),
     cautions(record, ROOM),
     costs(calls),
-    acceptedSteps(record).some(({ commit }) => commit) &&
-      section('How to merge', codeBlock(mergeCommands(record.status).join('\n'), 'sh')),
+    haveCommits(status.steps) && section('How to merge', codeBlock(mergeCommands(record.status).join('\n'), 'sh')),
   );
 }
 

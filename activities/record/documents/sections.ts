@@ -49,6 +49,7 @@ export function standing(status: MissionStatus): string {
   const done = steps.filter((step) => step.state === 'done').length;
   const begun = steps.filter((step) => step.state === 'running').length;
   if (!steps.length) return phaseOf(status);
+  if (status.question?.reason === 'plan') return 'blocked, with a plan to approve';
   if (state === 'running' && done === steps.length) return 'all steps accepted, debriefing';
   const accepted = `${done} of ${count(steps.length, 'step')} accepted`;
   if (state !== 'running' && state !== 'blocked') return `${state}, ${accepted}`;

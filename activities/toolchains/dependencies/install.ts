@@ -11,7 +11,7 @@ import { runOffline } from '../offline.ts';
 import type { Launch } from '../survey.ts';
 import { fetchPackages, fromFolder } from './fetch.ts';
 import { type Files, filesOf } from './files.ts';
-import { type Project, projectsIn } from './projects.ts';
+import { type ManagedFolder, projectsIn } from './projects.ts';
 import { markListed, orderFor } from './update.ts';
 
 export interface InstallRequest {
@@ -82,7 +82,7 @@ function folderIn({ repo }: Workspace, named: string): string {
   return join(relative(repo, folder));
 }
 
-function projectFor(files: Files, folder: string, manager: string | undefined): Required<Project> {
+function projectFor(files: Files, folder: string, manager: string | undefined): Required<ManagedFolder> {
   const all = projectsIn(files, folder);
   const names = all.map(({ name }) => name).join(' and ');
   const [project, another] = all.filter(({ name }) => !manager || name === manager);

@@ -4,7 +4,7 @@ import { ECOSYSTEMS } from '../ecosystems.ts';
 import { type Files, upFrom } from './files.ts';
 import { INSTALLERS, type Installer } from './installers.ts';
 
-export interface Project {
+export interface ManagedFolder {
   /** The ecosystem's name. */
   name: string;
   folder: string;
@@ -17,10 +17,11 @@ export const isManifestOf = ({ manifests }: Installer, path: string): boolean =>
 export const isLockOf = ({ locks }: Installer, path: string): boolean => locks.includes(basename(path));
 
 /** The folder of the project that a manifest belongs to. */
-export const folderOf = (path: string): string => dirname(path.replace(/(?<=(^|\/)requirements)\/[^/]*\.txt$/, ''));
+export const projectFolderOf = (path: string): string =>
+  dirname(path.replace(/(?<=(^|\/)requirements)\/[^/]*\.txt$/, ''));
 
 /** One for each language that has a manifest in the folder. A workspace's lock file, further up, names the manager. */
-export function projectsIn({ paths }: Files, folder: string): Project[] {
+export function projectsIn({ paths }: Files, folder: string): ManagedFolder[] {
   const present = new Set(paths);
   const markedIn = (above: string): typeof ECOSYSTEMS =>
     ECOSYSTEMS.filter(({ marks, registry }) => registry && marks.some((mark) => present.has(join(above, mark))));
@@ -37,11 +38,11 @@ export function projectsIn({ paths }: Files, folder: string): Project[] {
 }
 
 /** The projects that these manifests and lock files belong to. */
-export function projectsOwning(files: Files, paths: string[]): Required<Project>[] {
-  return [...new Set(paths.map(folderOf))].flatMap((folder) =>
+export function projectsOwning(files: Files, paths: string[]): Required<ManagedFolder>[] {
+  return [...new Set(paths.map(projectFolderOf))].flatMap((folder) =>
     projectsIn(files, folder).flatMap(({ name, installer }) => {
       const owns = (path: string): boolean =>
-        !!installer && folderOf(path) === folder && (isManifestOf(installer, path) || isLockOf(installer, path));
+        !!installer && projectFolderOf(path) === folder && (isManifestOf(installer, path) || isLockOf(installer, path));
       return installer && paths.some(owns) ? [{ name, folder, installer }] : [];
     }),
   );

@@ -33,7 +33,7 @@ export async function onStage<Value>(
 ): Promise<Value> {
   const layout = createLayout(mkdtempSync(join(tree.own, 'stage-')));
   try {
-    await createClone(layout, 'stage', base.length === 64);
+    await createClone(layout, 'stage', base);
     const trusted = tree.origin && (await lastTrustedCommit(tree, tree.origin, base, signal));
     if (tree.origin && trusted) {
       await fetchIfMissing(tree, tree.origin, trusted, signal);

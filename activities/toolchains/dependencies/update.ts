@@ -1,32 +1,35 @@
 // Brings a work tree's installed packages up to its manifests.
+
 import { basename } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { lines } from '../../base/text/prose.ts';
+import { changedPaths } from '../../git/files.ts';
+import { objectGit } from '../../git/git.ts';
 import type { Workspace } from '../../git/workspace.ts';
 import type { CommandResult, SandboxOwner } from '../../sandbox/sandbox.ts';
 import { runOffline } from '../offline.ts';
 import type { Launch } from '../survey.ts';
-import { changedPaths, notAmong, packagesAt } from './changes.ts';
+import { notAmong, packagesAt } from './changes.ts';
 import { fetchPackages, fromFolder } from './fetch.ts';
 import { type Files, filesOf } from './files.ts';
 import { INSTALLERS, type Order } from './installers.ts';
 import { manifestAt, type Package, packagesIn } from './manifests.ts';
-import { folderOf, isManifestOf, type Project, projectsOwning } from './projects.ts';
+import { isManifestOf, type ManagedFolder, projectFolderOf, projectsOwning } from './projects.ts';
 import { markFetched, wasFetched } from './stage.ts';
 
 /** A manifest in one of these is not the project's own. */
 const SAMPLES = /(^|\/)(_*fixtures?_*|test-?data|node_modules|vendor)\//;
 const LOCKS = Object.values(INSTALLERS).flatMap(({ locks }) => locks);
 
-const manifestsOf = ({ paths }: Files, { installer, folder }: Required<Project>): string[] =>
-  paths.filter((path) => isManifestOf(installer, path) && folderOf(path) === folder);
+const manifestsOf = ({ paths }: Files, { installer, folder }: Required<ManagedFolder>): string[] =>
+  paths.filter((path) => isManifestOf(installer, path) && projectFolderOf(path) === folder);
 
 /** What a project's manifests list and the base's do not. */
 async function beyondBase(
   tree: Workspace,
   { base }: Launch,
   files: Files,
-  project: Required<Project>,
+  project: Required<ManagedFolder>,
 ): Promise<(Package & { path: string })[]> {
   const lists = manifestsOf(files, project).map(async (path) =>
     notAmong(await packagesAt(tree, base, path), packagesIn(path, files.read(path))).map((one) => ({ ...one, path })),
@@ -38,7 +41,7 @@ export async function orderFor(
   tree: Workspace,
   launch: Launch,
   files: Files,
-  project: Required<Project>,
+  project: Required<ManagedFolder>,
 ): Promise<Order & { isFetched: boolean }> {
   const added = await beyondBase(tree, launch, files, project);
   const listed = added.map(({ name, wanted }) => name + wanted).filter((spec) => project.installer.spec.test(spec));
@@ -47,7 +50,7 @@ export async function orderFor(
 }
 
 /** Notes that the caches hold what a project's manifests list. */
-export function markListed(tree: Workspace, files: Files, project: Required<Project>): void {
+export function markListed(tree: Workspace, files: Files, project: Required<ManagedFolder>): void {
   for (const path of manifestsOf(files, project))
     for (const { name, wanted } of packagesIn(path, files.read(path))) markFetched(tree, path, name, wanted);
 }
@@ -92,7 +95,7 @@ export async function fetchUpdate(
 
 /** The lock files that differ, and the manifests whose packages do. */
 async function changedLists(tree: Workspace, from: string, to: string): Promise<string[]> {
-  const paths = from === to ? [] : await changedPaths(tree, from, to);
+  const paths = from === to ? [] : await changedPaths(objectGit(tree), from, to);
   const changed: string[] = [];
   for (const path of paths.filter((one) => !SAMPLES.test(one))) {
     const lists = manifestAt(path) && (await Promise.all([from, to].map((commit) => packagesAt(tree, commit, path))));

@@ -1,4 +1,5 @@
 // From a check's log to its failures, one by one, and whether they are the whole story.
+import { sum } from '../../base/sum.ts';
 import { type Failure, type Format, occurrences } from './format.ts';
 import { JAVASCRIPT_RUNNERS } from './javascript.ts';
 import { readJunit } from './junit.ts';
@@ -54,8 +55,6 @@ export function readResults(whole: string, commands: string[], reports: string =
     occurrences(FAILED_PACKAGE, log) <= sum(failing.map(({ failedRuns }) => failedRuns));
   return { failures: failing.flatMap(({ failures }) => failures), complete, passedCount };
 }
-
-const sum = (numbers: number[]): number => numbers.reduce((total, one) => total + one, 0);
 
 function readAs(format: Format, log: string): Reading {
   const { summary, incomplete } = format;
