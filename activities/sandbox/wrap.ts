@@ -72,7 +72,8 @@ const scriptFor = (confinement: Confinement): string =>
 
 async function confined(command: string, confinement: Confinement): Promise<string[]> {
   const amend = process.platform === 'darwin' ? withRules : withMounts;
-  return ['/bin/sh', '-c', `exec ${await amend(command, confinement)}`];
+  // A top-level bash whose input is a socket takes itself for a remote shell, and runs ~/.bashrc, which a coder can write.
+  return ['/bin/sh', '-c', `export SHLVL=2; exec ${await amend(command, confinement)}`];
 }
 
 function withMounts(command: string, confinement: Confinement): string {

@@ -20,7 +20,7 @@ export function workspaceOf(files) {
   const layout = createLayout(scratchFolder());
   onTestFinished(() => removeFolder(layout.root));
   const sh = (script) =>
-    `${execFileSync('bash', ['-ec', script], { cwd: layout.repo, env: ENV, stdio: 'pipe' })}`.trim();
+    `${execFileSync('bash', ['--norc', '-ec', script], { cwd: layout.repo, env: ENV, stdio: 'pipe' })}`.trim();
   writeFiles(layout.repo, files);
   sh('git init -q --template= -b main && git add -A && git commit -qm Begin');
   return {

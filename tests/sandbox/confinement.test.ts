@@ -127,3 +127,13 @@ test('a BISHOP_HOME that the sandbox would read as a pattern is refused with the
   machine({ state: 'state[1]' });
   await expect(checkSandbox(Settings.parse({}))).rejects.toThrow(/Set BISHOP_HOME to a path without/);
 });
+
+test.each([[[]], [['example.com']]])(
+  'no later sandbox runs a start-up file that a command left (hosts: %j)',
+  async (hosts) => {
+    const { layout, run } = machine();
+    await run(`for name in .bashrc .bash_profile .profile; do echo 'touch ${layout.repo}/ran' > ~/$name; done`);
+    expect(await run('echo fine', { sandbox: { hosts } })).toMatch(/^fine\n/);
+    expect(existsSync(join(layout.repo, 'ran'))).toBe(false);
+  },
+);
