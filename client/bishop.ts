@@ -1,10 +1,11 @@
 // The typed client. It reads the record directly, and goes to Temporal only to make something happen.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../activities/base/errors.ts';
 import { hostId, userName } from '../activities/base/settings/home.ts';
 import { openRecord } from '../activities/record/database.ts';
 import { type MissionEvent, readEvents, readHumanWords } from '../activities/record/events.ts';
-import { getMission, type MissionStatus } from '../activities/record/missions.ts';
+import { getMission, type MissionStatus, missionStatus } from '../activities/record/missions.ts';
 import type { Db } from '../activities/record/tables.ts';
 import { stash } from '../activities/record/texts.ts';
 import type { Need } from '../workers/background.ts';
@@ -71,7 +72,7 @@ export class Bishop extends Records {
     const id = await this.resolve(named);
     if (!isAtRest((await this.status(id)).state)) await this.link('worker');
     for (let seen = 0; ; await sleep(POLL_MS, undefined, { signal })) {
-      const status = await this.status(id);
+      const status = missionStatus(await getMission(this.db, id));
       const events = onProgress ? await readEvents(this.db, id, seen) : [];
       seen = events.at(-1)?.id ?? seen;
       onProgress?.(status, events);

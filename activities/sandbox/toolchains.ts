@@ -1,5 +1,5 @@
 // Which parts of the machine a user's toolchains need. Credentials and work sit beside them, so parents stay hidden.
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { isWithin } from '../base/paths.ts';
 import { userHome } from '../base/settings/home.ts';
@@ -82,13 +82,16 @@ export function toolchainVariables(): Record<string, string> {
   return { ...Object.fromEntries(usual.filter(([, path]) => path)), ...pick([...VARIABLES, ...CERTIFICATES]) };
 }
 
+function isProgram(path: string): boolean {
+  const stats = existsSync(path) && statSync(path);
+  return !!stats && stats.isFile() && (stats.mode & 0o111) > 0;
+}
+
 /** The links in a folder that lead to programs. */
 function programLinksIn(folder: string): string[] {
   try {
     const links = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isSymbolicLink());
-    return links
-      .map(({ name }) => join(folder, name))
-      .filter((path) => existsSync(path) && statSync(path).isFile() && statSync(path).mode & 0o111);
+    return links.map(({ name }) => join(folder, name)).filter(isProgram);
   } catch {
     // PATH may name a file, or a folder that this user cannot list.
     return [];
@@ -142,7 +145,8 @@ export function exposeToolchains(variables: Record<string, string>, forbidden: s
     (folder) => !isForbidden(folder) && !folder.includes('/node_modules/'),
   );
   const linked = [process.execPath, ...folders.flatMap(programLinksIn)];
-  const programs = existing(linked).filter((path) => canExpose(path) && !SYSTEM.test(path));
+  const outside = linked.filter((link) => !SYSTEM.test(realpathSync.native(link)));
+  const programs = existing(outside).filter(canExpose);
   // An application in /opt, such as Chrome, keeps all that it needs beside its program.
   const homes = programs.map(dirname).filter((folder) => isBin(folder) || isWithin('/opt', folder));
   const programFolders = [...new Set([...folders, ...homes])];
@@ -151,7 +155,6 @@ export function exposeToolchains(variables: Record<string, string>, forbidden: s
   const readable = existing(wanted).filter(canExpose);
   // pyenv's plugins are checkouts, and it needs them.
   const searched = readable.filter((path) => !SYSTEM.test(path) && basename(path) !== 'plugins');
-  const outside = linked.filter((link) => !SYSTEM.test(existing([link])[0] ?? ''));
   return {
     env: { ...variables, PATH: folders.join(':') },
     readable,

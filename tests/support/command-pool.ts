@@ -27,7 +27,11 @@ export class CommandPool {
   }
 
   #start(command, options, surroundings) {
-    const child = fork(LOOP, [command], { ...options, execArgv: [], stdio: ['ignore', 'ignore', 'inherit', 'ipc'] });
+    const child = fork(LOOP, [command], {
+      ...options,
+      execArgv: ['--no-opt'],
+      stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
+    });
     const started = { child, surroundings, ended: once(child, 'exit').then(() => []) };
     this.#processes.push(started);
     return started;

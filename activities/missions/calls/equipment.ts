@@ -24,6 +24,9 @@ export interface Equipment {
   close(): Promise<void>;
 }
 
+/** Starting a sandbox would hold up the request that is on its way out. No model answers as soon as this. */
+const WARM_UP_AFTER_MS = 100;
+
 /** The reviewer's TMPDIR. Nothing that it leaves there can reach the coders or the tests, which have another. */
 const scratchOf = ({ temp }: Workspace): string => `${temp}-reviewer`;
 
@@ -53,13 +56,17 @@ export async function equip(
     remark: (text) => remark(lease, text),
   });
   const servers = await connectServers(lease, role, limits);
+  let warming: NodeJS.Timeout | undefined;
   return {
     tools: [...servers.flatMap(({ tools }) => tools), ...tools],
     warmUp() {
       // The diff in its brief is often all that the reviewer reads, so its sandbox waits to be needed.
-      if (changesWork(role) || role === 'orchestrator') sandbox.warmUp();
+      if (!changesWork(role) && role !== 'orchestrator') return;
+      clearTimeout(warming);
+      warming = setTimeout(() => sandbox.warmUp(), WARM_UP_AFTER_MS);
     },
     async close() {
+      clearTimeout(warming);
       const closed = sandbox.close();
       // Only a sandbox that can write has to be gone before the work goes on.
       await Promise.all([role !== 'orchestrator' && closed, ...servers.map((server) => server.close())]);
