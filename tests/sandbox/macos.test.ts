@@ -30,7 +30,7 @@ function mac(netstat = NETSTAT) {
   const confinementFor = ({ sandbox = {}, access = 'write' } = {}) =>
     policyFor(made.enclosure(), Settings.parse({ sandbox }), { access }).confinement;
   async function profileFor(options?) {
-    const command = (await offlineRunner(confinementFor(options)))[2].replace(/^exec/, `printf '%s\\0'`);
+    const command = (await offlineRunner(confinementFor(options)))[2].replace(/\bexec/, `printf '%s\\0'`);
     const words = `${execFileSync('/bin/sh', ['-c', command])}`.split('\0');
     return words[words.indexOf('/usr/bin/sandbox-exec') + 2];
   }
