@@ -125,5 +125,12 @@ const fenced = (patch: string): string => codeBlock(spelt(patch.replaceAll('\r\n
 export const patchOf = (layout: Layout, from: string, to: string): Promise<Buffer> =>
   objectGit(layout).bytes(['diff-tree', '-r', '--patch', '--binary', '--no-ext-diff', '--no-textconv', from, to]);
 
-export const treeIn = (layout: Layout, commit: string): Promise<string> =>
-  objectGit(layout)(['rev-parse', `${commit}^{tree}`]);
+/** A commit's hash fixes its tree, and every round asks for the same few. */
+const trees = new Map<string, string>();
+
+export async function treeIn(layout: Layout, hash: string): Promise<string> {
+  const tree = trees.get(hash) ?? (await objectGit(layout)(['rev-parse', `${hash}^{tree}`]));
+  if (trees.size >= 1000) trees.clear();
+  trees.set(hash, tree);
+  return tree;
+}

@@ -1,5 +1,5 @@
 // The mission's folder: four Markdown views of the record.
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { NAMES } from '../../../workflows/crew.ts';
@@ -19,8 +19,10 @@ import { cautions, commits, corrections, listed, outcome, standing } from './sec
 export const folderOf = (mission: string): string => inHome('missions', mission);
 
 export function writeDocument(path: string, markdown: string): void {
+  const text = `${markdown}\n`;
+  if (existsSync(path) && readFileSync(path, 'utf8') === text) return;
   // A view can be made again from the record, so it is not worth a wait for the disk.
-  writeFileAtomic.sync(path, `${markdown}\n`, { mode: 0o600, fsync: false });
+  writeFileAtomic.sync(path, text, { mode: 0o600, fsync: false });
 }
 
 /** In a transaction it holds the mission still, so that an older view cannot be written over a newer one. */
