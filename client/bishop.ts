@@ -94,7 +94,7 @@ export class Bishop extends Records {
     const { question } = reading;
     const answer = { by: userName(), ...reading.answer, questionId: question.id };
 
-    if (question.reason === 'workspace') await (await import('./launch.ts')).lendToolchains(this.db, id);
+    if (question.reason === 'workspace') await (await import('./toolchains.ts')).lendToolchains(this.db, id);
     await this.#signal(id, 'answer', { ...answer, text: answer.text && (await stash(this.db, answer.text)) });
     const status = await this.#until(id, 'answer', (now) => now.questions.every((open) => open.id !== question.id));
     const taken = (await readHumanWords(this.db, id)).find((word) => word.question?.id === question.id);

@@ -14,7 +14,7 @@ import type { Dialogue } from '../workers/programs.ts';
 import { explain, MissionInput, Steer } from '../workflows/contract.ts';
 import { isSettled } from '../workflows/revision.ts';
 import { branchOf } from '../workflows/status.ts';
-import { lendToolchains } from './launch.ts';
+import { lendToolchains } from './toolchains.ts';
 
 export interface More {
   /** What to change or add. The orchestrator plans more steps for it. */

@@ -143,8 +143,3 @@ async function submit(
 }
 
 const pad = (number: number): string => `${number}`.padStart(2, '0');
-
-/** If the mission's workspace is on this machine and has to be made again, that is with the toolchains of this shell. */
-export async function lendToolchains(db: Db, id: string): Promise<void> {
-  if ((await findMission(db, id))?.host === hostId()) await writeOwn(layoutOf(id), 'shell', toolchainVariables());
-}

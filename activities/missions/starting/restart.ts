@@ -1,16 +1,14 @@
 // Starts a mission's workflow again from its record: after `continue`, an upgrade, or the loss of a workflow or a host.
 import type { Client, WorkflowExecutionDescription } from '@temporalio/client';
-import { defaultPayloadConverter } from '@temporalio/common';
 import { TASK_QUEUE } from '../../../workflows/contract.ts';
 import { introductionOf } from '../../../workflows/details.ts';
-import type { Unheard } from '../../../workflows/messages.ts';
-import { hasEnded, missionIdOf } from '../../../workflows/status.ts';
+import { hasEnded } from '../../../workflows/status.ts';
 import { readArtifacts } from '../../record/artifacts.ts';
-import { addEvent, readHumanWords } from '../../record/events.ts';
+import { addEvent } from '../../record/events.ts';
 import type { Mission, MissionChange } from '../../record/missions.ts';
-import { getMission, lockMission, questionsOf, updateMission, workflowIdOf } from '../../record/missions.ts';
+import { getMission, lockMission, updateMission, workflowIdOf } from '../../record/missions.ts';
 import type { Db } from '../../record/tables.ts';
-import { stash, unstash } from '../../record/texts.ts';
+import { stash } from '../../record/texts.ts';
 
 const TERMINATED_FOR = 'Bishop is starting this mission again from its record.';
 
@@ -67,39 +65,13 @@ export async function restart(db: Db, temporal: Client, id: string): Promise<voi
   }
 
   const { request } = await readArtifacts(db, id);
-  const args = [{ ...request, goal: await stash(db, request.goal) }, last ? await unheardBy(db, temporal, last) : []];
+  // Reading a history is slow, and so is loading what reads it.
+  const wasCutShort = last && ['RUNNING', 'TERMINATED'].includes(last.status.name);
+  const unheard = wasCutShort ? await (await import('./unheard.ts')).unheardBy(db, temporal, last, TERMINATED_FOR) : [];
+  const args = [{ ...request, goal: await stash(db, request.goal) }, unheard];
   await temporal.workflow
     .start('mission', { workflowId, taskQueue: TASK_QUEUE, args, ...introductionOf(mission.title, request) })
     .catch((error: Error) => {
       if (error.name !== 'WorkflowExecutionAlreadyStartedError') throw error;
     });
-}
-
-/** The signals that reached a run while no worker was there to record them. */
-async function unheardBy(
-  db: Db,
-  temporal: Client,
-  { workflowId, runId }: WorkflowExecutionDescription,
-): Promise<Unheard[]> {
-  const events = (await temporal.workflow.getHandle(workflowId, runId).fetchHistory()).events ?? [];
-  if (events.at(-1)?.workflowExecutionTerminatedEventAttributes?.reason !== TERMINATED_FOR) return [];
-  const lastAsked = events.findLastIndex(
-    (event) => event.activityTaskScheduledEventAttributes?.activityType?.name === 'ask',
-  );
-  const isAsking = questionsOf(await getMission(db, missionIdOf(workflowId))).length > 0;
-  const recorded = (await readHumanWords(db, missionIdOf(workflowId))).flatMap(({ question, text }) =>
-    question ? [] : [text],
-  );
-
-  const unheard: Unheard[] = [];
-  for (const [i, { workflowExecutionSignaledEventAttributes: signal }] of events.entries()) {
-    const [payload] = signal?.input?.payloads ?? [];
-    const value = payload ? defaultPayloadConverter.fromPayload(payload) : {};
-    if (signal?.signalName === 'answer' && isAsking && i > lastAsked) unheard.push({ name: 'answer', value });
-    if (signal?.signalName !== 'steer' || typeof value !== 'string') continue;
-    const at = recorded.indexOf(await unstash(db, value.trim()));
-    if (at < 0) unheard.push({ name: 'steer', value });
-    else recorded.splice(at, 1);
-  }
-  return unheard;
 }

@@ -1,16 +1,13 @@
-// Times whole commands on a record of 10,000 missions: node --import tsx tests/bench/record.ts
-import { rmSync } from 'node:fs';
+// Generates a record of many missions.
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { addDirective } from '../../activities/lessons/directives.ts';
 import { fileFinding } from '../../activities/lessons/findings.ts';
 import { openSqlite } from '../../activities/record/database.ts';
 import { weekOf } from '../../activities/record/journal.ts';
 import { index } from '../../activities/record/search.ts';
-import { COMMAND, PROJECT, scratchFolder, writeFiles } from '../support/site.ts';
+import { writeFiles } from '../support/site.ts';
 
-const LIMIT_MS = 500;
 const YEAR_MS = 365 * 24 * 3_600_000;
 const MODELS = {
   orchestrator: 'claude-fable-5-2',
@@ -20,7 +17,7 @@ const MODELS = {
   writer: 'claude-haiku-5-5',
 };
 const COMMON = 'the test to a and of in is file add error should function return value user parse config'.split(' ');
-const RARE = 'zeppelin';
+export const RARE = 'zeppelin';
 
 /** Seeded, so that every run fills the same record. Words follow Zipf's law, as those of real text do. */
 function dice() {
@@ -133,7 +130,7 @@ async function makeRepository(home, missions) {
   return { repo, base, head };
 }
 
-async function fill(home, missions) {
+export async function fill(home, missions) {
   const commits = await makeRepository(home, missions);
   const db = await openSqlite(join(home, 'record.db'));
   const chance = dice();
@@ -142,61 +139,4 @@ async function fill(home, missions) {
       await addMission(tx, n, Date.now() - Math.round(YEAR_MS * (1 - n / missions)), chance, commits);
   });
   await db.destroy();
-}
-
-/** Has the command say, as it exits, how much processor time it used: a busy machine inflates that the least. */
-const REPORT_CPU = 'data:text/javascript,process.on("exit",()=>console.error(JSON.stringify(process.cpuUsage())))';
-
-async function time(home, args, expected) {
-  const env = { PATH: `${join(home, 'bin')}:${process.env.PATH}`, BISHOP_HOME: home };
-  const { stdout, stderr, durationMs } = await execa(process.execPath, ['--import', REPORT_CPU, COMMAND, ...args], {
-    env,
-    extendEnv: false,
-  });
-  if (!stdout.includes(expected)) throw new Error(`bishop ${args.join(' ')} did not print "${expected}".`);
-  const { user, system } = JSON.parse(stderr);
-  return { wallMs: durationMs, cpuMs: (user + system) / 1000 };
-}
-
-/** One row a command, with medians. It runs the command in dist/, so build first. */
-export async function benchRecord({ missions = 10_000, runs = 7 } = {}) {
-  const home = scratchFolder();
-  const latest = `mission-${missions}`;
-  const commands = {
-    status: latest,
-    'status --json': '"mission-1"',
-    [`status ${latest}`]: latest,
-    'status --repo shop': latest,
-    [`status ${missions}`]: 'conflicts',
-    report: 'Needs you',
-    [`report ${missions}`]: 'conflicts',
-    [`diff ${missions}`]: '+after',
-    [`pr ${missions}`]: 'Opened',
-    clean: 'Nothing to remove',
-    [`search ${RARE}`]: RARE,
-    'search test': 'mission-',
-    'search the test should return the error': 'mission-',
-    [`search the test ${RARE} error`]: RARE,
-    stats: `${missions} missions`,
-  };
-  try {
-    await fill(home, missions);
-    const rows = [];
-    for (const [command, expected] of Object.entries(commands)) {
-      const times = [];
-      while (times.length < runs) times.push(await time(home, command.split(' '), expected));
-      const median = (key) => Math.round(times.map((run) => run[key]).sort((a, b) => a - b)[runs >> 1]);
-      rows.push({ command, missions, wallMs: median('wallMs'), cpuMs: median('cpuMs'), limitMs: LIMIT_MS });
-    }
-    return rows;
-  } finally {
-    rmSync(home, { recursive: true, force: true });
-  }
-}
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  await execa('npm', ['run', 'build'], { cwd: PROJECT });
-  const rows = await benchRecord();
-  console.table(rows);
-  process.exitCode = rows.every(({ wallMs }) => wallMs <= LIMIT_MS) ? 0 : 1;
 }
