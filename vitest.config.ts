@@ -10,8 +10,6 @@ const everywhere = {
   testTimeout: 300_000,
   hookTimeout: 300_000,
   unstubEnvs: true,
-  // Little here runs for long enough to repay the optimising compiler.
-  execArgv: ['--interrupt-budget=2000000'],
 };
 
 export default defineConfig({

@@ -9,8 +9,6 @@ import { createWorker } from './worker.ts';
 
 // V8 would let each heap grow to four times what is in use before it collects, and keep that while missions wait.
 setFlagsFromString('--heap-growing-percent=30');
-// A worker mostly waits. Optimising any but its hottest code takes more processor time than it saves.
-setFlagsFromString('--interrupt-budget=2000000');
 
 const report = (news: WorkerReport): boolean => process.stdout.write(`${JSON.stringify(news)}\n`);
 setInterval(() => report({}), 1000).unref();

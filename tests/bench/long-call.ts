@@ -1,22 +1,16 @@
 // One long call: harness time at turn 150, and how much of its first 40 turns the cache serves.
 import assert from 'node:assert/strict';
-import { fileURLToPath } from 'node:url';
-import { serveApi } from '../support/api.ts';
 import { handIn, read, write } from '../support/script.ts';
-import { PROJECT } from '../support/site.ts';
+import { bareCall, promptTokens } from './bare-call.ts';
 import { checkDone, requestsOf, withSite } from './missions.ts';
-import { turnOf } from './peers.ts';
 import { partPath, parts } from './sources.ts';
 import type { Row } from './table.ts';
 import { gaps, median, range, sample, sum } from './timing.ts';
 
 const READS = 160;
-const BARE_LOOP = fileURLToPath(new URL('bare-loop.ts', import.meta.url));
 
 const turns = [...range(READS).map((i) => read(partPath(i))), write('read.txt', 'all\n'), handIn()];
 const aroundTurn150 = (requests) => gaps(requests).slice(140, 160);
-const promptTokens = ({ usage }) =>
-  usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens;
 
 async function bishopCall(site) {
   const mission = site.mission({ files: parts(READS), crew: { junior: () => turns } });
@@ -27,16 +21,6 @@ async function bishopCall(site) {
   return requests;
 }
 
-async function bareCall(site, recorded) {
-  const api = await serveApi((request) => ({ blocks: [turns[turnOf(request)]] }));
-  const options = { cwd: PROJECT, env: { ANTHROPIC_BASE_URL: api.url }, input: JSON.stringify(recorded.at(-1).body) };
-  const { failed, stderr } = await site.exec(process.execPath, ['--import', 'tsx', BARE_LOOP], options);
-  api.close();
-  assert(!failed, stderr);
-  assert.deepEqual(api.requests.map(promptTokens), recorded.map(promptTokens), 'The two conversations differ.');
-  return api.requests;
-}
-
 export async function measure({ quick }): Promise<Row[]> {
   const pairs = await withSite((site) =>
     sample(quick ? 1 : 3, async () => {
@@ -44,7 +28,7 @@ export async function measure({ quick }): Promise<Row[]> {
       const first40 = requests.slice(0, 40);
       const pair = {
         bishop: aroundTurn150(requests),
-        bare: aroundTurn150(await bareCall(site, requests)),
+        bare: aroundTurn150(await bareCall(site, turns, requests)),
         tokens: promptTokens(requests[149]),
         cached: sum(first40.map(({ usage }) => usage.cache_read_input_tokens)) / sum(first40.map(promptTokens)),
       };

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { readlinkSync } from 'node:fs';
 import { bash, edit, handIn, read, text } from '../support/script.ts';
+import { bareCall } from './bare-call.ts';
 import { checkDone, requestsOf, withSite } from './missions.ts';
 import { CLAUDE_CODE, figureOf, PI, runPeer, toolResults, turnOf } from './peers.ts';
 import { partPath, parts } from './sources.ts';
@@ -42,13 +43,18 @@ function figure(calls) {
 
 export async function measure({ quick }): Promise<Row[]> {
   const calls = quick ? 1 : 3;
-  const bishop = await withSite(async (site) => {
-    const call = async () => {
-      const mission = site.mission({ files, crew: { junior: () => [...work, handIn()] } });
+  const turns = [...work, handIn()];
+  const [bishop, bare] = await withSite(async (site) => {
+    const recorded = await sample(calls, async () => {
+      const mission = site.mission({ files, crew: { junior: () => turns } });
       checkDone(mission, await mission.run(), expected);
-      return checkedGaps(requestsOf(mission, 'junior'), true);
-    };
-    return figure(await sample(calls, call));
+      return requestsOf(mission, 'junior');
+    });
+    const replayed = await sample(calls, (i) => bareCall(site, turns, recorded[i]));
+    return [
+      figure(recorded.map((requests) => checkedGaps(requests, true))),
+      figure(replayed.map((requests) => gaps(requests).slice(0, 3 * CYCLES))),
+    ];
   });
   const job = { files, expected, goal: 'Mark each part final', script: (r) => work[turnOf(r)] ?? text('Done.') };
   const peer = (which, sandboxed) =>
@@ -63,5 +69,6 @@ export async function measure({ quick }): Promise<Row[]> {
   return [
     { ...row, measure: 'A read, an edit and a shell turn, both sandboxed', against: claude, must: 0.2, aim: 0.1, note },
     { ...row, measure: 'The same, against a peer with no sandbox', against: pi, must: 0.75, aim: 0.5 },
+    { ...row, measure: 'The same, against no tools and no journal', against: { name: 'a bare SDK loop', ...bare } },
   ];
 }

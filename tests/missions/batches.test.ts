@@ -22,11 +22,13 @@ test('a batch whose id a kill has lost is found and not bought again, and the re
     return 'drop';
   };
   const mission = site.mission();
-  const status = await mission.run('--by', '8h');
+  await mission.run('--by', '8h', '--review-plan');
+  const status = await mission.answer('--accept');
 
   expect(status).toMatchObject({ state: 'done', costUsd: near(mission.billed) });
   expect(turnsOf(mission)).toEqual([...new Set(turnsOf(mission))]);
-  expect(mission.requests.every(({ batched }) => batched)).toBe(true);
+  // The user was waiting for the plan.
+  expect(mission.requests.filter(({ batched }) => !batched).map(({ role }) => role)).toEqual(['orchestrator']);
   expect((await site.bishop('report', mission.id)).stdout).toMatch(/Batches saved about \$0\.0/);
 });
 

@@ -47,6 +47,9 @@ test('a brief shows the planned files as they are, and those that steps share co
   expect(mission.of('junior')[0].brief).toMatch(/missing, too large.*\n\n- new.txt\n.*Do part 1\.$/s);
   const { usage } = mission.requests.find(({ role, call }) => role === 'junior' && call.step === 2);
   expect(usage.cache_creation_input_tokens + usage.input_tokens).toBeLessThan(tokensIn(core) / 2);
+  // Once two reviews have each taken one turn, the third is not expected to have a second that would read its first.
+  const reviews = mission.requests.filter(({ role }) => role === 'reviewer');
+  expect(reviews.map(({ body }) => !!body.cache_control)).toEqual([true, true, false]);
 
   // The debrief stands for the last step's notes, also when the mission goes on.
   expect(mission.of('writer').map(({ brief }) => /have had no notes: (\d)/.exec(brief)?.[1])).toEqual([undefined, '2']);

@@ -19,6 +19,7 @@ test('a plan under review starts when it is accepted, and goes back to the orche
     reason: 'plan',
     text: expect.stringContaining('Carry out: Bigger'),
   });
+  expect((await site.bishop('status', mission.id)).stdout).toContain('blocked, with a plan to approve');
   expect((await site.bishop('answer')).stderr).toContain('needs guidance or an acceptance');
 
   expect((await mission.answer('Too much.')).question.text).toContain('Smaller');
