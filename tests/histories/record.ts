@@ -1,9 +1,10 @@
 // Records the histories of real missions, for the replay test: `node --import tsx tests/histories/record.ts`.
 // Files are named by the record's format, since a new format starts every mission again and so needs no old history.
 import { rmSync, writeFileSync } from 'node:fs';
+import { serveModels } from '../eval/models.ts';
 import { provide } from '../support/programs.ts';
-import { approve, ask, graphOf, planOf, reject } from '../support/script.ts';
-import { Site } from '../support/site.ts';
+import { approve, ask, graphOf, handIn, planOf, reject, write } from '../support/script.ts';
+import { Site, writeFiles } from '../support/site.ts';
 import { startTemporal } from '../support/temporal.ts';
 
 const FORMAT = 2;
@@ -17,8 +18,11 @@ const historyOf = async (id, ...flags) =>
 async function save(name, ...which) {
   const events = await historyOf(...which);
   // Identities name the machine, and replay does not read them.
-  const anonymous = (key, value) =>
-    /identity$/i.test(key) ? 'worker' : key === 'normalName' || key === 'stackTrace' ? undefined : value;
+  const anonymous = (key, value) => {
+    if (key === 'normalName' || key === 'stackTrace') return undefined;
+    if (key === 'data') return btoa(atob(value).replaceAll(site.state, '/state'));
+    return /identity$/i.test(key) ? 'worker' : value;
+  };
   const lines = events.map((event) =>
     JSON.stringify(event, anonymous).replace(/"name":"\d+@[^"]*"/, '"name":"sticky"'),
   );
@@ -31,6 +35,20 @@ function mission(crew) {
   const url = `https://git.example.com/${made.repo.split('/').at(-1)}`;
   site.git(site.home, 'config', '--global', `url.${made.repo}.insteadOf`, url);
   return Object.assign(made, { repo: url });
+}
+
+async function saveEvaluation() {
+  const repo = site.repo({ 'bishop.json': '{ "test": "sh tests/run.sh" }', 'tests/run.sh': 'true\n' });
+  writeFiles(repo, { greeting: 'hello\n', 'tests/run.sh': 'test -f greeting\n' });
+  site.git(repo, 'add', '--all');
+  site.git(repo, 'commit', '--message=Greet');
+  const api = await serveModels(() => [write('greeting', 'hello\n'), handIn()]);
+  site.env.ANTHROPIC_BASE_URL = api.url;
+  const { id } = await site.json('eval', '--repo', repo);
+  await save('evaluation', id);
+  await save('baseline', `${id}-case-1-crew-2`);
+  site.env.ANTHROPIC_BASE_URL = site.api.url;
+  api.close();
 }
 
 try {
@@ -81,6 +99,8 @@ try {
   await cancelled.held();
   await site.json('cancel', cancelled.id);
   await save('cancelled', cancelled.id);
+
+  await saveEvaluation();
 
   // Bishop's own server asks for a new run only after thousands of events, so this one is told to ask sooner.
   const server = await startTemporal({ 'limit.historyCount.suggestContinueAsNew': 40 });

@@ -11,7 +11,8 @@ const MOST = { events: 5000 / SCALE, bytes: 2e6 / SCALE };
 /** Temporal suggests a new run at 4,096 events. */
 const NEW_RUN_AT = Math.floor(4096 / SCALE);
 
-const KINDS = 'clean parallel escalated waived blocked cancelled failing limits host-lost new-run'.split(' ');
+const KINDS =
+  'clean parallel escalated waived blocked cancelled failing limits host-lost new-run evaluation baseline'.split(' ');
 
 let stage;
 beforeAll(async () => {
