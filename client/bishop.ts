@@ -1,5 +1,4 @@
 // The typed client. It reads the record directly, and goes to Temporal only to make something happen.
-
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../activities/base/errors.ts';
 import { hostId, userName } from '../activities/base/settings/home.ts';

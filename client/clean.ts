@@ -1,5 +1,4 @@
 // Finds what is no longer needed. Nothing that is the only copy of some work is ever among it.
-
 import { existsSync, readdirSync } from 'node:fs';
 import { messageOf } from '../activities/base/errors.ts';
 import { inHome } from '../activities/base/settings/home.ts';

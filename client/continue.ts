@@ -1,5 +1,4 @@
 // Takes up a mission that has ended: where it stopped, with more to do, or with its base to bring in.
-
 import type { Client } from '@temporalio/client';
 import { InputError } from '../activities/base/errors.ts';
 import { dollars, oneLine } from '../activities/base/text/prose.ts';

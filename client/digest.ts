@@ -1,5 +1,4 @@
 // The night in one page, with what needs the user first.
-
 import { abridged } from '../activities/base/text/abridged.ts';
 import { code, inline, section } from '../activities/base/text/markdown.ts';
 import { bullets, count, dollars, lines, type Part, paragraphs } from '../activities/base/text/prose.ts';

@@ -6,11 +6,9 @@ import { archive } from '../activities/missions/ending.ts';
 import { readDrift } from '../activities/missions/shipping/changes.ts';
 import { driftSection } from '../activities/record/documents/drift.ts';
 import { report } from '../activities/record/documents/report.ts';
-import type { Call, Entry } from '../activities/record/journal.ts';
-import { readCalls, readJournal } from '../activities/record/journal.ts';
+import { type Call, type Entry, readCalls, readJournal } from '../activities/record/journal.ts';
 import { answerOf, readMissionRecord, testChangesOf } from '../activities/record/mission-record.ts';
-import type { MissionStatus } from '../activities/record/missions.ts';
-import { getMission } from '../activities/record/missions.ts';
+import { getMission, type MissionStatus } from '../activities/record/missions.ts';
 import type { Db } from '../activities/record/tables.ts';
 
 export interface Report extends MissionStatus {

@@ -1,5 +1,4 @@
 // From what the user typed to a running workflow.
-
 import { mkdirSync, readdirSync } from 'node:fs';
 import type { Client } from '@temporalio/client';
 import { InputError } from '../activities/base/errors.ts';

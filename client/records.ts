@@ -3,11 +3,15 @@ import type { PullRequest } from '../activities/forge/pull-request.ts';
 import type { Drift } from '../activities/git/base.ts';
 import type { Directive } from '../activities/lessons/directives.ts';
 import type { Finding, Pattern } from '../activities/lessons/findings.ts';
-import type { MissionEvent } from '../activities/record/events.ts';
-import { readEvents } from '../activities/record/events.ts';
+import { type MissionEvent, readEvents } from '../activities/record/events.ts';
 import { resolveId } from '../activities/record/ids.ts';
-import type { MissionStatus } from '../activities/record/missions.ts';
-import { getMission, listMissions, missionStatus, workflowIdOf } from '../activities/record/missions.ts';
+import {
+  getMission,
+  listMissions,
+  type MissionStatus,
+  missionStatus,
+  workflowIdOf,
+} from '../activities/record/missions.ts';
 import type { Hit } from '../activities/record/search.ts';
 import type { Stats } from '../activities/record/stats.ts';
 import type { Db } from '../activities/record/tables.ts';

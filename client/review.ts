@@ -4,13 +4,13 @@ import { InputError } from '../activities/base/errors.ts';
 import { oneLine } from '../activities/base/text/prose.ts';
 import { isUrl } from '../activities/git/address.ts';
 import { nameOf, openSource } from '../activities/git/source.ts';
-import type { Rate } from '../activities/lessons/directives.ts';
 import {
   activeDirectives,
   addDirective,
   type Directive,
   effectOf,
   isSameRule,
+  type Rate,
   type Rule,
   readDirectives,
   retireDirective,

@@ -13,8 +13,7 @@ import { commitConfigIn, trySigner } from '../activities/git/signing.ts';
 import { nameOf, openSource, resolveBase, uncommittedIn } from '../activities/git/source.ts';
 import { commitUncommitted } from '../activities/git/uncommitted.ts';
 import { leftBehind } from '../activities/toolchains/copied-files.ts';
-import type { Launch } from '../activities/toolchains/survey.ts';
-import { survey } from '../activities/toolchains/survey.ts';
+import { type Launch, survey } from '../activities/toolchains/survey.ts';
 import type { MissionInput } from '../workflows/contract.ts';
 
 export interface Target {

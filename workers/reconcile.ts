@@ -8,11 +8,12 @@ import { conclude } from '../activities/missions/ending.ts';
 import type { Services } from '../activities/missions/services.ts';
 import { describeWorkflow, firstRunOf, markForRestart, restart } from '../activities/missions/starting/restart.ts';
 import { isShared } from '../activities/record/database.ts';
-import type { Mission, MissionChange } from '../activities/record/missions.ts';
 import {
   findMission,
   getMission,
   leasesOf,
+  type Mission,
+  type MissionChange,
   missionsIn,
   UNFINISHED,
   WORKING,

@@ -1,5 +1,4 @@
 // What an answer means for a question, and what to send when it will not do.
-
 import { type Answer, explain, parseAnswer } from './contract.ts';
 import { dollarsIn, type Question } from './status.ts';
 import { waysToAnswer } from './ways.ts';

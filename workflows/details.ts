@@ -1,5 +1,4 @@
 // A mission's page in Temporal's Web UI, in Markdown, for a user who has only the browser.
-
 import type { MissionInput } from './contract.ts';
 import { headlineOf, type Question, type Status } from './status.ts';
 import { waysToAnswer } from './ways.ts';

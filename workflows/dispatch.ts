@@ -1,13 +1,15 @@
 // How activities are scheduled: on which queue, with which timeouts, and under what name in the Web UI.
 import { ActivityFailure, proxyActivities, scheduleActivity, TimeoutFailure } from '@temporalio/workflow';
-import type { Caller, Host, Totals } from './activities.ts';
 import {
+  type Caller,
+  type Host,
   type HostActivities,
   type HostWork,
   hostQueue,
   type Job,
   type Outcome,
   type SharedActivities,
+  type Totals,
 } from './activities.ts';
 
 /** A mission's workspace on its host. It is plain data, so that it can pass to a child workflow. */

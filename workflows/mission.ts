@@ -1,5 +1,4 @@
 // The life of a mission: open the record, work until nothing is left, and close it.
-
 import { defineSearchAttributeKey } from '@temporalio/common';
 import {
   ActivityFailure,
@@ -19,8 +18,7 @@ import {
 import type * as z from 'zod';
 import { BAD_INPUT, type Caller, type Progress } from './activities.ts';
 import { explain, MissionId, MissionInput } from './contract.ts';
-import type { Asides } from './details.ts';
-import { detailsOf } from './details.ts';
+import { type Asides, detailsOf } from './details.ts';
 import { anyWorker } from './dispatch.ts';
 import { Hosting } from './hosting.ts';
 import { Human } from './human.ts';

@@ -1,6 +1,5 @@
 // Starting a program means forking, which stalls a process as large as a worker for longer than most git commands take.
 // So a worker has the spawner do it.
-
 import { type ChildProcess, fork } from 'node:child_process';
 import { type Ran, type Run, runHere } from './running.ts';
 import { packaged } from './settings/home.ts';

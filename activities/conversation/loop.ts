@@ -7,8 +7,7 @@ import { fitIn, IN_A_REQUEST } from '../base/visuals.ts';
 import { backoffMs } from '../model/backoff.ts';
 import type { ToolResult } from '../tools/tool.ts';
 import { compactIfLong, shrink } from './compaction.ts';
-import type { Conversation } from './conversation.ts';
-import { write } from './conversation.ts';
+import { type Conversation, write } from './conversation.ts';
 
 /** A role hands in or is stopped by a limit. Or the API breaks it off, for a while or until a human steps in. */
 export type CallResult<HandIn> = { handIn: HandIn } | { stopped: string };

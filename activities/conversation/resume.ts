@@ -4,8 +4,7 @@ import { paragraphs } from '../base/text/prose.ts';
 import type { HumanWord } from '../record/events.ts';
 import type { Entry } from '../record/journal.ts';
 import { summarise } from './compaction.ts';
-import type { Conversation } from './conversation.ts';
-import { write } from './conversation.ts';
+import { type Conversation, write } from './conversation.ts';
 
 const UNKNOWN_OUTCOME =
   'Outcome unknown: the harness was restarted while this call ran. It may have had none, some or all of its effect, ' +

@@ -1,5 +1,4 @@
 // The parts of a brief that several roles get.
-
 import { NAMES } from '../../workflows/crew.ts';
 import type { Settings } from '../base/settings/schema.ts';
 import { codeBlock, section } from '../base/text/markdown.ts';

@@ -1,9 +1,7 @@
 import wrapAnsi from 'wrap-ansi';
 import { NAMES } from '../../workflows/crew.ts';
-import type { Part } from '../base/text/prose.ts';
-import { bullets, clip, count, lines, oneLine, paragraphs, plain } from '../base/text/prose.ts';
-import type { Round } from '../record/rounds.ts';
-import { criticalIn } from '../record/rounds.ts';
+import { bullets, clip, count, lines, oneLine, type Part, paragraphs, plain } from '../base/text/prose.ts';
+import { criticalIn, type Round } from '../record/rounds.ts';
 
 export function commitMessage(mission: string, title: string, round: Round): string {
   const wrapped = (text: string): string =>

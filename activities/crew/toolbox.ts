@@ -1,7 +1,6 @@
 // A role gets its own tools and no others, and every input is checked first.
 import * as z from 'zod';
-import type { Role } from '../../workflows/crew.ts';
-import { NAMES } from '../../workflows/crew.ts';
+import { NAMES, type Role } from '../../workflows/crew.ts';
 import { Blocked } from '../base/errors.ts';
 import type { Limits, Settings } from '../base/settings/schema.ts';
 import { bullets } from '../base/text/prose.ts';
@@ -10,12 +9,10 @@ import { networkAdviceFor } from '../sandbox/network-advice.ts';
 import { readOnlyAdviceFor } from '../sandbox/read-only-advice.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { bashTool, DEFAULT_TIMEOUT_SECONDS } from '../tools/bash.ts';
-import type { SandboxToolName } from '../tools/table.ts';
-import { SANDBOX_TOOLS } from '../tools/table.ts';
+import { SANDBOX_TOOLS, type SandboxToolName } from '../tools/table.ts';
 import { handInTool } from './hand-in-tool.ts';
 import { type Install, installTool } from './install-tool.ts';
-import type { ToolName } from './roles.ts';
-import { changesWork, toolNamesOf } from './roles.ts';
+import { changesWork, type ToolName, toolNamesOf } from './roles.ts';
 import { type CrewTool, checked } from './tool.ts';
 
 /** What a call's tools act on. */

@@ -1,5 +1,4 @@
 // Finds the past commits whose tests fail on the parent and pass on the commit. No model is asked.
-
 import { TEXT_LIMIT } from '../../workflows/contract.ts';
 import { messageOf, NotStarted } from '../base/errors.ts';
 import { clip, oneLine, tail } from '../base/text/prose.ts';

@@ -1,5 +1,4 @@
 // A project's own tools may depend on the project, and set-up then installs a later release of it beside the code.
-
 import { basename } from 'node:path';
 import { shellWord } from '../base/text/prose.ts';
 import { changedPaths } from '../git/files.ts';

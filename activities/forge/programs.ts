@@ -1,5 +1,4 @@
 // Bishop reaches GitHub and GitLab only through their own programs, which hold the user's login.
-
 import { execa } from 'execa';
 import { codeOf } from '../base/errors.ts';
 import { plain, tail } from '../base/text/prose.ts';

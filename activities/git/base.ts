@@ -1,5 +1,4 @@
 // A mission's branch beside the branch that it is meant for, as both now are in the user's repository.
-
 import { createHash } from 'node:crypto';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { rename } from 'node:fs/promises';

@@ -1,5 +1,4 @@
 // Copies installed dependencies from one work tree to another.
-
 import {
   lstatSync,
   mkdirSync,

@@ -1,5 +1,4 @@
 // Remembers who made the paths that are in a work tree and not in its commits.
-
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Layout } from '../sandbox/layout.ts';

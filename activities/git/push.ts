@@ -1,13 +1,11 @@
 // The only thing that Bishop ever changes in the mission's repository: its one branch, and only forwards.
-
 import { join } from 'node:path';
 import { messageOf } from '../base/errors.ts';
 import { shellWord } from '../base/text/prose.ts';
 import { isUrl, nameOfUrl } from './address.ts';
 import { lfsConfig, lfsRemote, servedBy, tipOf } from './clone.ts';
 import { changedPaths } from './files.ts';
-import type { Git } from './git.ts';
-import { asConfig, objectGit } from './git.ts';
+import { asConfig, type Git, objectGit } from './git.ts';
 import { openSource } from './source.ts';
 import type { Workspace } from './workspace.ts';
 

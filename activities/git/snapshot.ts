@@ -6,8 +6,7 @@ import type { Layout } from '../sandbox/layout.ts';
 import { withheldFolder, withholdFiltered } from './filters.ts';
 import { nulSeparated, workspaceGit } from './git.ts';
 import { leftoversOf, noteLeftovers, remember } from './leftovers.ts';
-import type { Intent } from './strays.ts';
-import { isNamedIn, onDisk, straysAmong, undoLineEndings } from './strays.ts';
+import { type Intent, isNamedIn, onDisk, straysAmong, undoLineEndings } from './strays.ts';
 import { userRulesOf } from './user-rules.ts';
 import { changesIn, evenIfLocked, forReaders, remove, union, without } from './work-tree.ts';
 

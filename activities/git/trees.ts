@@ -1,5 +1,4 @@
 // A workspace's work trees: one for each step that is under way. They share the first one's objects, and its HOME.
-
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { createOnce, privateFolder } from '../base/settings/home.ts';

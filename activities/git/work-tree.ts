@@ -1,12 +1,10 @@
 // What differs between a work tree and what it has staged.
-
 import { rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { abridged } from '../base/text/abridged.ts';
 import { type Layout, unlock } from '../sandbox/layout.ts';
 import { DRAFT } from '../tools/files.ts';
-import type { Git } from './git.ts';
-import { fields, workspaceGit } from './git.ts';
+import { fields, type Git, workspaceGit } from './git.ts';
 import { bytesOf, onDisk } from './strays.ts';
 
 /** Paths travel as Latin-1 here, which keeps the bytes of a name that is not UTF-8. A trailing slash marks a folder. */

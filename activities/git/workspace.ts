@@ -3,8 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { privateFolder } from '../base/settings/home.ts';
-import type { Layout } from '../sandbox/layout.ts';
-import { layoutOf } from '../sandbox/layout.ts';
+import { type Layout, layoutOf } from '../sandbox/layout.ts';
 import type { Enclosure } from '../sandbox/policy.ts';
 
 export interface Workspace extends Enclosure {

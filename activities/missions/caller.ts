@@ -1,10 +1,8 @@
 // How an activity turns a workflow away for good.
 import { ApplicationFailure } from '@temporalio/activity';
-import type { Caller } from '../../workflows/activities.ts';
-import { BAD_INPUT } from '../../workflows/activities.ts';
+import { BAD_INPUT, type Caller } from '../../workflows/activities.ts';
 import { clip } from '../base/text/prose.ts';
-import type { Mission } from '../record/missions.ts';
-import { lockMission } from '../record/missions.ts';
+import { lockMission, type Mission } from '../record/missions.ts';
 import type { Db } from '../record/tables.ts';
 
 /** Fails the mission because of what it was given. */

@@ -7,8 +7,17 @@ import { hasEnded } from '../../workflows/status.ts';
 import { tryAgainIn } from '../base/retry.ts';
 import { settingsFor } from '../base/settings/repositories.ts';
 import type { Settings } from '../base/settings/schema.ts';
-import type { Doing, LeaseState, Mission, MissionChange } from '../record/missions.ts';
-import { getMission, leasesOf, lockMission, updateMission, WORKING } from '../record/missions.ts';
+import {
+  type Doing,
+  getMission,
+  type LeaseState,
+  leasesOf,
+  lockMission,
+  type Mission,
+  type MissionChange,
+  updateMission,
+  WORKING,
+} from '../record/missions.ts';
 import type { Db } from '../record/tables.ts';
 import type { SandboxOwner } from '../sandbox/sandbox.ts';
 import { checkCaller } from './caller.ts';

@@ -1,5 +1,4 @@
 // The results of the checks on each tree that they have run on, so that no tree is checked twice.
-
 import type { TestState } from '../../workflows/status.ts';
 import type { CheckResult } from '../toolchains/comparison.ts';
 import type { Unproved } from '../toolchains/fresh.ts';

@@ -1,11 +1,8 @@
 // What a mission has proved about its branch, and what it has not.
 import { count } from '../base/text/prose.ts';
-import type { JudgedCheck, Standing } from '../toolchains/comparison.ts';
-import { isRed, judge } from '../toolchains/comparison.ts';
-import type { Checked } from './checks.ts';
-import { HOOKS } from './checks.ts';
-import type { MissionRecord } from './mission-record.ts';
-import { acceptedSteps, criteriaOf, flakyIn, waiversOf } from './mission-record.ts';
+import { isRed, type JudgedCheck, judge, type Standing } from '../toolchains/comparison.ts';
+import { type Checked, HOOKS } from './checks.ts';
+import { acceptedSteps, criteriaOf, flakyIn, type MissionRecord, waiversOf } from './mission-record.ts';
 
 export interface Evidence {
   /** `before` is null for a check that has no baseline, such as a hook. */

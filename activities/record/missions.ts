@@ -1,8 +1,7 @@
 // The one row that says how a mission stands.
 import type { Insertable, Selectable, Updateable } from 'kysely';
 import type { Role } from '../../workflows/crew.ts';
-import type { Question, Step } from '../../workflows/status.ts';
-import { type MissionState, type Status, statusOf } from '../../workflows/status.ts';
+import { type MissionState, type Question, type Status, type Step, statusOf } from '../../workflows/status.ts';
 import { InputError } from '../base/errors.ts';
 import { oneLine } from '../base/text/prose.ts';
 import { isShared } from './database.ts';

@@ -1,7 +1,6 @@
 // What the record says of a mission's plans, and of the calls for a new one.
 import { countEvents } from './events.ts';
-import type { Call } from './journal.ts';
-import { readCalls, readJournal } from './journal.ts';
+import { type Call, readCalls, readJournal } from './journal.ts';
 import type { MissionRecord } from './mission-record.ts';
 import type { Round } from './rounds.ts';
 import type { Db } from './tables.ts';

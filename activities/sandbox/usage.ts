@@ -1,5 +1,4 @@
 // What a sandbox's processes and files take up, measured from outside.
-
 import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync, statfsSync } from 'node:fs';
 import { promisify } from 'node:util';

@@ -1,5 +1,4 @@
 // Tells a failure that the sandbox caused from a fault of the project's, and words the fix.
-
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { settingsPath } from '../base/settings/load.ts';

@@ -1,5 +1,4 @@
 // Shows a commit as a project, with no work tree.
-
 import { decode } from '../base/text/encoding.ts';
 import { pathsIn, readFiles } from '../git/files.ts';
 import type { Git } from '../git/git.ts';

@@ -1,5 +1,4 @@
 // Ignored files of the user's checkout, such as .env, that their settings name for the workspace.
-
 import { appendFileSync, copyFileSync, existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { settingsPath } from '../base/settings/load.ts';

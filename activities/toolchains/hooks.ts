@@ -1,5 +1,4 @@
 // Runs the team's commit hooks on a step's change: in the sandbox, and in a scratch repository that they may write to.
-
 import { posix } from 'node:path';
 import { lines, shellWord } from '../base/text/prose.ts';
 import { fields, objectGit, workspaceGit } from '../git/git.ts';

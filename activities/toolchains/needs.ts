@@ -1,5 +1,4 @@
 // What a project says that it installs, and with which managers.
-
 import { lstatSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { changedPaths } from '../git/files.ts';

@@ -1,5 +1,4 @@
 // Runs the set-up command, and decides whether it may have the user's tokens.
-
 import type { MissionInput } from '../../workflows/contract.ts';
 import { SET_UP_FAILED } from '../../workflows/status.ts';
 import { Blocked, InputError } from '../base/errors.ts';

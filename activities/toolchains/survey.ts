@@ -1,9 +1,7 @@
 // What a commit says about how to work on it: its settings, its commands, its instructions and its shape.
-
 import type { MissionInput } from '../../workflows/contract.ts';
 import { lowered, parseSettings } from '../base/settings/load.ts';
-import type { Roles } from '../base/settings/schema.ts';
-import { type Limits, RepositorySettings, type Settings } from '../base/settings/schema.ts';
+import { type Limits, RepositorySettings, type Roles, type Settings } from '../base/settings/schema.ts';
 import { count, dollars, lines } from '../base/text/prose.ts';
 import { pathsIn, readFiles } from '../git/files.ts';
 import type { Git } from '../git/git.ts';

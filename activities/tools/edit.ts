@@ -4,8 +4,7 @@ import { type Encoding, endsLinesWithCr } from '../base/text/encoding.ts';
 import { count } from '../base/text/prose.ts';
 import { loadText, locate, save } from './files.ts';
 import { explainMiss, explainRepeats } from './near-miss.ts';
-import type { InputOf, SandboxTool, ToolResult, Zod } from './tool.ts';
-import { pathSchema } from './tool.ts';
+import { type InputOf, pathSchema, type SandboxTool, type ToolResult, type Zod } from './tool.ts';
 
 const schema = (z: Zod) =>
   z.object({

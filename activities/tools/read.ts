@@ -3,8 +3,7 @@ import { basename } from 'node:path';
 import { decode } from '../base/text/encoding.ts';
 import type { Allowance } from '../base/visuals.ts';
 import { LARGEST, loadText, locate, refuseBinary, startOfFile } from './files.ts';
-import type { InputOf, SandboxTool, Zod } from './tool.ts';
-import { PAGE, pathSchema, type ToolResult } from './tool.ts';
+import { type InputOf, PAGE, pathSchema, type SandboxTool, type ToolResult, type Zod } from './tool.ts';
 import { show, visualTypeOf } from './visuals.ts';
 
 const MOST_LINES = 2000;

@@ -1,7 +1,6 @@
 import iconv from 'iconv-lite';
 import { loadText, locate, save } from './files.ts';
-import type { InputOf, SandboxTool, ToolResult, Zod } from './tool.ts';
-import { pathSchema } from './tool.ts';
+import { type InputOf, pathSchema, type SandboxTool, type ToolResult, type Zod } from './tool.ts';
 
 const schema = (z: Zod) => z.object({ file_path: pathSchema(z), content: z.string() });
 type Input = InputOf<typeof schema>;

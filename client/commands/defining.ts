@@ -1,5 +1,4 @@
 // What the definition of any command needs: its action, and readers for its options.
-
 import { type Command, InvalidArgumentError, program } from 'commander';
 import { ROLES } from '../../workflows/crew.ts';
 import { dollarsIn } from '../../workflows/status.ts';

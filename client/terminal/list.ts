@@ -1,5 +1,4 @@
 // How a list of missions looks in a terminal.
-
 import { basename } from 'node:path';
 import { ageOf, dollars, lines, oneLine } from '../../activities/base/text/prose.ts';
 import { phaseOf } from '../../activities/record/documents/sections.ts';

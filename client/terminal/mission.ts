@@ -1,5 +1,4 @@
 // How one mission looks in a terminal.
-
 import cliTruncate from 'cli-truncate';
 import {
   ageOf,
@@ -19,8 +18,7 @@ import { bylineOf, timeOf } from '../../activities/record/documents/folder.ts';
 import { mergeCommands } from '../../activities/record/documents/report.ts';
 import { standing, TESTS } from '../../activities/record/documents/sections.ts';
 import type { MissionEvent } from '../../activities/record/events.ts';
-import type { Doing, MissionStatus } from '../../activities/record/missions.ts';
-import { haveCommits } from '../../activities/record/missions.ts';
+import { type Doing, haveCommits, type MissionStatus } from '../../activities/record/missions.ts';
 import { NAMES } from '../../workflows/crew.ts';
 import { isSettled } from '../../workflows/revision.ts';
 import { headlineOf, type Question } from '../../workflows/status.ts';

@@ -1,10 +1,8 @@
 // Questions asked on the spot. Each gives nothing if the user backs out.
-
 import * as clack from '@clack/prompts';
 import type { MissionStatus } from '../../activities/record/missions.ts';
 import type { Answer } from '../../workflows/contract.ts';
-import type { Question } from '../../workflows/status.ts';
-import { dollarsIn } from '../../workflows/status.ts';
+import { dollarsIn, type Question } from '../../workflows/status.ts';
 
 const unlessCancelled = <Value>(value: Value | symbol): Value | undefined =>
   clack.isCancel(value) ? undefined : (value as Value);

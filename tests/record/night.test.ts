@@ -1,5 +1,4 @@
 // Ids, remedies, the daily limit, and goals that only point to an issue.
-
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';

@@ -5,10 +5,8 @@ import { section } from '../../base/text/markdown.ts';
 import { bullets, paragraphs } from '../../base/text/prose.ts';
 import { nameOf } from '../../git/diff.ts';
 import { roundsOf } from '../../record/mission-record.ts';
-import type { CheckResult } from '../../toolchains/comparison.ts';
-import { isRed } from '../../toolchains/comparison.ts';
-import type { Briefing } from '../brief.ts';
-import { instructionsOf, quoted, reachOf, roundsStory, stepTitle } from '../brief.ts';
+import { type CheckResult, isRed } from '../../toolchains/comparison.ts';
+import { type Briefing, instructionsOf, quoted, reachOf, roundsStory, stepTitle } from '../brief.ts';
 import { checkReport, FRESH_CHECKOUT, failingAlready } from '../check-reports.ts';
 
 interface Situation {

@@ -4,8 +4,7 @@ import { section } from '../../base/text/markdown.ts';
 import { bullets, count, lines, paragraphs } from '../../base/text/prose.ts';
 import { checksAt, roundsOf } from '../../record/mission-record.ts';
 import type { Round } from '../../record/rounds.ts';
-import type { Briefing } from '../brief.ts';
-import { quoted, reachOf, roundsStory, stepTitle } from '../brief.ts';
+import { type Briefing, quoted, reachOf, roundsStory, stepTitle } from '../brief.ts';
 import { failingAlready } from '../check-reports.ts';
 
 interface Occasion {

@@ -2,10 +2,8 @@
 import { section } from '../../base/text/markdown.ts';
 import { bullets, lines, paragraphs } from '../../base/text/prose.ts';
 import { roundsOf } from '../../record/mission-record.ts';
-import type { Issue, Round } from '../../record/rounds.ts';
-import { issueLine } from '../../record/rounds.ts';
-import type { Briefing } from '../brief.ts';
-import { handInOf, instructionsOf, roundsStory, stepTitle } from '../brief.ts';
+import { type Issue, issueLine, type Round } from '../../record/rounds.ts';
+import { type Briefing, handInOf, instructionsOf, roundsStory, stepTitle } from '../brief.ts';
 import { checkReport, FRESH_CHECKOUT } from '../check-reports.ts';
 
 interface Exhibits {

@@ -1,26 +1,30 @@
 // One role call: a fresh conversation, or the one that its journal holds.
 import type * as z from 'zod';
-import type { Role } from '../../../workflows/crew.ts';
-import { NAMES } from '../../../workflows/crew.ts';
+import { NAMES, type Role } from '../../../workflows/crew.ts';
 import { Blocked } from '../../base/errors.ts';
 import { tryAgainIn } from '../../base/retry.ts';
 import { paragraphs } from '../../base/text/prose.ts';
 import { wellFormed } from '../../conversation/conversation.ts';
-import type { CallResult, Interruption } from '../../conversation/loop.ts';
-import { converse } from '../../conversation/loop.ts';
+import { type CallResult, converse, type Interruption } from '../../conversation/loop.ts';
 import { resume } from '../../conversation/resume.ts';
 import { Transcript } from '../../conversation/transcript.ts';
-import type { Briefing } from '../../crew/brief.ts';
-import { browserSection, sharedPart, storySoFar } from '../../crew/brief.ts';
+import { type Briefing, browserSection, sharedPart, storySoFar } from '../../crew/brief.ts';
 import { type Reading, showFiles } from '../../crew/planned-files.ts';
 import { changesWork, type ModelChoice, modelFor, systemPrompt, withModels } from '../../crew/roles.ts';
 import { type CrewTool, definitionOf } from '../../crew/tool.ts';
 import type { Workspace } from '../../git/workspace.ts';
 import { directivesFor } from '../../lessons/directives.ts';
-import type { HumanWord, NewEvent } from '../../record/events.ts';
-import { addEvent, lastEventId } from '../../record/events.ts';
-import type { Call, Opening } from '../../record/journal.ts';
-import { addCall, appendEntry, closeCall, findCall, readCalls, readJournal } from '../../record/journal.ts';
+import { addEvent, type HumanWord, lastEventId, type NewEvent } from '../../record/events.ts';
+import {
+  addCall,
+  appendEntry,
+  type Call,
+  closeCall,
+  findCall,
+  type Opening,
+  readCalls,
+  readJournal,
+} from '../../record/journal.ts';
 import { readMissionRecord } from '../../record/mission-record.ts';
 import type { Db } from '../../record/tables.ts';
 import { loadVisuals, type StoredVisual } from '../../record/visuals.ts';

@@ -7,8 +7,7 @@ import { duration, oneLine } from '../../base/text/prose.ts';
 import type { Journal } from '../../conversation/conversation.ts';
 import type { Transcript } from '../../conversation/transcript.ts';
 import { addEvent } from '../../record/events.ts';
-import type { Call, Entry } from '../../record/journal.ts';
-import { appendEntry, spendOf } from '../../record/journal.ts';
+import { appendEntry, type Call, type Entry, spendOf } from '../../record/journal.ts';
 import type { Lease } from '../lease.ts';
 
 const SALVAGE_TRIES = 10;

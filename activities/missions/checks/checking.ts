@@ -1,17 +1,14 @@
 // Checks a tree, and judges each failure: is it new, was it there before, or does it come and go?
-
 import { createHash } from 'node:crypto';
 import { lines } from '../../base/text/prose.ts';
 import { treeIn } from '../../git/diff.ts';
 import { scratchCommit } from '../../git/merge.ts';
 import { writeArtifact } from '../../record/artifacts.ts';
-import type { Checked, CheckKey } from '../../record/checks.ts';
-import { checksOf, readChecked, SET_UP, writeChecked } from '../../record/checks.ts';
+import { type Checked, type CheckKey, checksOf, readChecked, SET_UP, writeChecked } from '../../record/checks.ts';
 import { describeBaseline } from '../../record/documents/checks.ts';
 import { addEvent } from '../../record/events.ts';
 import { pick } from '../../sandbox/toolchains.ts';
-import type { CheckResult, JudgedCheck } from '../../toolchains/comparison.ts';
-import { judge, reconciled, together } from '../../toolchains/comparison.ts';
+import { type CheckResult, type JudgedCheck, judge, reconciled, together } from '../../toolchains/comparison.ts';
 import { type Bench, type Pass, runFresh, runIn } from './check-runs.ts';
 
 /** Stands for all that can change a check's result apart from the tree. */

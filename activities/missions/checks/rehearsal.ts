@@ -1,5 +1,4 @@
 // Runs a repository's set-up and checks as a mission would, in a workspace that is then thrown away.
-
 import { mkdtempSync } from 'node:fs';
 import type { MissionInput } from '../../../workflows/contract.ts';
 import { inHome } from '../../base/settings/home.ts';

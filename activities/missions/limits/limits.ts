@@ -2,8 +2,7 @@
 import { Blocked } from '../../base/errors.ts';
 import type { Limits } from '../../base/settings/schema.ts';
 import { count } from '../../base/text/prose.ts';
-import type { Mission } from '../../record/missions.ts';
-import { stepsOf } from '../../record/missions.ts';
+import { type Mission, stepsOf } from '../../record/missions.ts';
 
 export const workLeftMs = ({ worked_ms, hours_grants }: Mission, { hours }: Limits): number =>
   hours * hours_grants * 3_600_000 - worked_ms;

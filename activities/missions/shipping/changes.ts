@@ -1,5 +1,4 @@
 // What a mission's branch changes, and how it stands to its base.
-
 import { branchOf } from '../../../workflows/status.ts';
 import { InputError } from '../../base/errors.ts';
 import { type Drift, driftOf, readBranches } from '../../git/base.ts';

@@ -1,5 +1,4 @@
 // From a mission's branch to a pull request: for `bishop pr`, and for a mission that is to have one when it is done.
-
 import { branchOf } from '../../../workflows/status.ts';
 import { InputError } from '../../base/errors.ts';
 import { lines } from '../../base/text/prose.ts';

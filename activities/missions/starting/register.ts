@@ -5,8 +5,7 @@ import { type Attachments, readArtifacts, writeArtifact } from '../../record/art
 import { takeTurns } from '../../record/database.ts';
 import { addEvent } from '../../record/events.ts';
 import { hasWords, resolveId } from '../../record/ids.ts';
-import type { Mission } from '../../record/missions.ts';
-import { addMission, getMission } from '../../record/missions.ts';
+import { addMission, getMission, type Mission } from '../../record/missions.ts';
 import { index } from '../../record/search.ts';
 import type { Db } from '../../record/tables.ts';
 

@@ -5,8 +5,14 @@ import { introductionOf } from '../../../workflows/details.ts';
 import { hasEnded } from '../../../workflows/status.ts';
 import { readArtifacts } from '../../record/artifacts.ts';
 import { addEvent } from '../../record/events.ts';
-import type { Mission, MissionChange } from '../../record/missions.ts';
-import { getMission, lockMission, updateMission, workflowIdOf } from '../../record/missions.ts';
+import {
+  getMission,
+  lockMission,
+  type Mission,
+  type MissionChange,
+  updateMission,
+  workflowIdOf,
+} from '../../record/missions.ts';
 import type { Db } from '../../record/tables.ts';
 import { stash } from '../../record/texts.ts';
 

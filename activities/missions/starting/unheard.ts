@@ -1,5 +1,4 @@
 // The signals that reached a run of a mission while no worker was there to record them.
-
 import type { Client, WorkflowExecutionDescription } from '@temporalio/client';
 import { defaultPayloadConverter } from '@temporalio/common';
 import type { Unheard } from '../../../workflows/messages.ts';

@@ -3,14 +3,19 @@ import { branchOf } from '../../../workflows/status.ts';
 import { lines, tail } from '../../base/text/prose.ts';
 import { hasWithheld } from '../../git/filters.ts';
 import { workspaceGit } from '../../git/git.ts';
-import type { Merged } from '../../git/merge.ts';
-import { mergeOnto } from '../../git/merge.ts';
+import { type Merged, mergeOnto } from '../../git/merge.ts';
 import { adoptSetup } from '../../git/restore.ts';
 import { createTree, isCleanAt, markClean, markUsed, moveTo, treeAt } from '../../git/trees.ts';
 import type { Workspace } from '../../git/workspace.ts';
 import { isOnlyStepLeft } from '../../record/mission-record.ts';
-import type { Mission, MissionChange, RecordedStep } from '../../record/missions.ts';
-import { stepAt, stepsOf, withStep } from '../../record/missions.ts';
+import {
+  type Mission,
+  type MissionChange,
+  type RecordedStep,
+  stepAt,
+  stepsOf,
+  withStep,
+} from '../../record/missions.ts';
 import { type Round, writeRound } from '../../record/rounds.ts';
 import { fetchUpdate } from '../../toolchains/dependencies/update.ts';
 import type { Launch } from '../../toolchains/survey.ts';

@@ -2,15 +2,11 @@
 import { abridged } from '../../base/text/abridged.ts';
 import { code, codeBlock, inline, section, table } from '../../base/text/markdown.ts';
 import { bullets, clip, lines, paragraphs, tail } from '../../base/text/prose.ts';
-import type { CheckResult, JudgedCheck, Standing } from '../../toolchains/comparison.ts';
-import { isRed } from '../../toolchains/comparison.ts';
+import { type CheckResult, isRed, type JudgedCheck, type Standing } from '../../toolchains/comparison.ts';
 import type { Launch } from '../../toolchains/survey.ts';
-import type { Checked } from '../checks.ts';
-import { HOOKS, SET_UP, TEST } from '../checks.ts';
-import type { Evidence } from '../evidence.ts';
-import { finalChecks } from '../evidence.ts';
-import type { MissionRecord } from '../mission-record.ts';
-import { flakyIn } from '../mission-record.ts';
+import { type Checked, HOOKS, SET_UP, TEST } from '../checks.ts';
+import { type Evidence, finalChecks } from '../evidence.ts';
+import { flakyIn, type MissionRecord } from '../mission-record.ts';
 import { listed } from './sections.ts';
 
 export const STANDINGS: Record<Standing, string> = {

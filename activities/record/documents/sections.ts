@@ -14,8 +14,7 @@ import {
   warningsOf,
 } from '../mission-record.ts';
 import type { MissionStatus } from '../missions.ts';
-import type { CriterionCheck } from '../rounds.ts';
-import { criticalIn, labelOf } from '../rounds.ts';
+import { type CriterionCheck, criticalIn, labelOf } from '../rounds.ts';
 
 /** As many items as fit in `room` characters, and then how many are left out. */
 export function within(room: number, items: string[], where: string = 'in debrief.md'): string[] {

@@ -1,5 +1,4 @@
 // How the packages that a project lists differ between two commits.
-
 import { decode } from '../../base/text/encoding.ts';
 import { oneLine } from '../../base/text/prose.ts';
 import { changedPaths } from '../../git/files.ts';

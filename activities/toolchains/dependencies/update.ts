@@ -1,5 +1,4 @@
 // Brings a work tree's installed packages up to its manifests.
-
 import { basename } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { lines } from '../../base/text/prose.ts';
