@@ -3,6 +3,7 @@ import { createReadStream } from 'node:fs';
 import { basename } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { InputError, messageOf } from '../activities/base/errors.ts';
+import { sum } from '../activities/base/sum.ts';
 import { decode, decodeExactly } from '../activities/base/text/encoding.ts';
 import { oneLine } from '../activities/base/text/prose.ts';
 import { type Allowance, fitIn, type Visual } from '../activities/base/visuals.ts';
@@ -27,7 +28,7 @@ export async function readAttachments(paths: string[]): Promise<Attachments<Visu
       const shown = visualTypeOf(bytes) && (await show(name, bytes, ALLOWANCE));
       if (shown) visuals.push(shown.visual);
       else texts.push({ name, text: textOf(name, bytes) });
-      const characters = texts.reduce((sum, { text }) => sum + text.length, 0);
+      const characters = sum(texts.map(({ text }) => text.length));
       if (shown?.isPart || !fitIn(ALLOWANCE, visuals) || characters > TEXT_LIMIT) throw new Error(TOO_MUCH);
     } catch (error) {
       throw new InputError(`Cannot attach ${path}: ${messageOf(error)}`);

@@ -1,4 +1,5 @@
 // The night in one page, with what needs the user first.
+import { sum } from '../activities/base/sum.ts';
 import { abridged } from '../activities/base/text/abridged.ts';
 import { code, inline, section } from '../activities/base/text/markdown.ts';
 import { bullets, count, dollars, lines, type Part, paragraphs } from '../activities/base/text/prose.ts';
@@ -38,7 +39,7 @@ export async function readDigest(db: Db): Promise<Digest> {
   const missions = [...(await missionsIn(db, UNFINISHED)), ...night.slice(0, MOST_ENDED)];
   const entries = await Promise.all(missions.map((mission) => entryOf(db, mission)));
   const groups = GROUPS.map((group) => entries.filter((entry) => entry.group === group));
-  const spent = entries.reduce((sum, { status }) => sum + status.costUsd, 0);
+  const spent = sum(entries.map(({ status }) => status.costUsd));
   const markdown = paragraphs(
     `# ${count(entries.length, 'mission')}, ${dollars(spent)}`,
     ...groups.map((members) => section(members[0]?.group ?? '', bullets(members.map(item)))),

@@ -4,6 +4,7 @@ import type Anthropic from '@anthropic-ai/sdk';
 import { messageOf } from '../activities/base/errors.ts';
 import { loadSettings } from '../activities/base/settings/load.ts';
 import type { Settings } from '../activities/base/settings/schema.ts';
+import { sum } from '../activities/base/sum.ts';
 import { dollars, lines } from '../activities/base/text/prose.ts';
 import { openEndpoint } from '../activities/model/endpoint.ts';
 import { Messages } from '../activities/model/messages.ts';
@@ -56,7 +57,7 @@ async function tryModels(repo: string | undefined, { say, confirm }: Dialogue): 
   const models = modelsOf(settings, target?.launch?.roles);
   checkPrices(models, settings);
   const messages = new Messages(await openEndpoint());
-  const most = models.reduce((sum, model) => sum + mostFor(model, settings), 0);
+  const most = sum(models.map((model) => mostFor(model, settings)));
   say(`A short conversation with each of ${models.join(', ')} will cost at most ${dollars(most)}.`);
   if (confirm && !(await confirm('Go on?'))) return [];
   return Promise.all(models.map((model) => new Trial(messages, model, settings).run()));

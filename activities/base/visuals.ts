@@ -1,4 +1,5 @@
 // Pictures and PDFs, as a model is shown them.
+import { sum } from './sum.ts';
 import { count } from './text/prose.ts';
 
 export interface Visual {
@@ -20,8 +21,8 @@ export interface Allowance {
 export const IN_A_REQUEST: Allowance = { pages: 100, size: 24e6 };
 
 export const fitIn = (allowance: Allowance, visuals: Visual[]): boolean =>
-  visuals.reduce((sum, { pages = 1 }) => sum + pages, 0) <= allowance.pages &&
-  visuals.reduce((sum, { data }) => sum + data.length, 0) <= allowance.size;
+  sum(visuals.map(({ pages = 1 }) => pages)) <= allowance.pages &&
+  sum(visuals.map(({ data }) => data.length)) <= allowance.size;
 
 /** What stands for one in text. */
 export const captionOf = ({ name, pages }: Pick<Visual, 'name' | 'pages'>): string =>

@@ -5,6 +5,7 @@ import { cancellationSignal } from '@temporalio/activity';
 import type { EvaluationActivities, EvaluationEnding, Stop, Trial } from '../../workflows/evaluation.ts';
 import { branchOf, tidyUsd } from '../../workflows/status.ts';
 import { privateFolder } from '../base/settings/home.ts';
+import { sum } from '../base/sum.ts';
 import { tipOf } from '../git/clone.ts';
 import { conclude } from '../missions/ending.ts';
 import type { Services } from '../missions/services.ts';
@@ -102,7 +103,7 @@ function figuresOf(row: Mission): Pick<TrialResult, 'costUsd' | 'workedMs' | 'ro
   return {
     costUsd,
     workedMs: row.worked_ms,
-    rounds: steps.reduce((sum, { rounds }) => sum + rounds, 0),
+    rounds: sum(steps.map(({ rounds }) => rounds)),
     escalations: steps.filter(({ escalated }) => escalated).length,
   };
 }

@@ -1,5 +1,6 @@
 // What an activity's result says in Temporal's history, so that the Web UI tells a mission's story.
 import type { Outline } from '../../workflows/activities.ts';
+import { sum } from '../base/sum.ts';
 import { oneLine } from '../base/text/prose.ts';
 import { type MissionEvent, readEvents } from '../record/events.ts';
 import type { Db } from '../record/tables.ts';
@@ -20,7 +21,7 @@ const ASIDES: MissionEvent['kind'][] = [
 export async function outlineOf(db: Db, mission: string, step: number | undefined, after: number): Promise<Outline> {
   const events = await readEvents(db, mission, after);
   const own = events.filter((event) => event.step === (step ?? null) && !ASIDES.includes(event.kind));
-  const costUsd = own.reduce((sum, event) => sum + (event.costUsd ?? 0), 0);
+  const costUsd = sum(own.map((event) => event.costUsd ?? 0));
   const says = own
     .map(({ text }) => oneLine(text, ROOM))
     .reverse()

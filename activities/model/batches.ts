@@ -1,5 +1,6 @@
 // The Batches API, used for one request a batch. A ticket is that request's `custom_id`.
 import type Anthropic from '@anthropic-ai/sdk';
+import { sum } from '../base/sum.ts';
 import type { Endpoint } from './endpoint.ts';
 import { classify, describeFault, fieldsOf } from './faults.ts';
 import type { Failure } from './model.ts';
@@ -104,5 +105,4 @@ export class Batches {
   }
 }
 
-const requestsIn = ({ request_counts }: Batch): number =>
-  Object.values(request_counts ?? {}).reduce((sum, requests) => sum + requests, 0);
+const requestsIn = ({ request_counts }: Batch): number => sum(Object.values(request_counts ?? {}));

@@ -1,5 +1,6 @@
 // Estimates of size, for before a request is sent and for an endpoint that does not count.
 import type Anthropic from '@anthropic-ai/sdk';
+import { sum } from '../base/sum.ts';
 import type { Prompt } from './model.ts';
 
 /** On the high side for prose and code. */
@@ -33,7 +34,7 @@ const measured = new WeakMap<object, number>();
 
 function total<Part extends object>(parts: Part[], tokensOf: (part: Part) => number): number {
   for (const part of parts) if (!measured.has(part)) measured.set(part, tokensOf(part));
-  return parts.reduce((sum, part) => sum + (measured.get(part) ?? 0), 0);
+  return sum(parts.map((part) => measured.get(part) ?? 0));
 }
 
 const tokensInBlocks = (blocks: Block[]): number => total(blocks, measure);

@@ -1,5 +1,6 @@
 // Every batch that was sent. While one waits, the most that it can cost is set aside in its mission's row.
 import type { Insertable, Selectable, Updateable } from 'kysely';
+import { sum } from '../base/sum.ts';
 import type { Spend } from '../model/prices.ts';
 import { chargeCall } from './journal.ts';
 import { lockMission, updateMission } from './missions.ts';
@@ -69,5 +70,5 @@ export async function lessenSaving(db: Db, call: number, usd: number): Promise<v
 
 async function setAsideForBatches(tx: Db, mission: string): Promise<void> {
   const waiting = await all(tx).where('mission', '=', mission).where('state', '=', 'waiting').execute();
-  await updateMission(tx, mission, { batched_usd: waiting.reduce((sum, { most_usd }) => sum + most_usd, 0) });
+  await updateMission(tx, mission, { batched_usd: sum(waiting.map(({ most_usd }) => most_usd)) });
 }

@@ -1,4 +1,5 @@
 // What all missions together have spent, hour by hour, since the human last allowed more.
+import { sum } from '../base/sum.ts';
 import type { Db } from './tables.ts';
 
 const thisHour = (): number => Math.floor(Date.now() / 3_600_000);
@@ -18,7 +19,7 @@ export async function spentInADay(db: Db): Promise<number> {
     .select('usd')
     .where('hour', '>', thisHour() - 24)
     .execute();
-  return hours.reduce((sum, { usd }) => sum + usd, 0);
+  return sum(hours.map(({ usd }) => usd));
 }
 
 export async function beginNewDay(db: Db): Promise<void> {

@@ -1,5 +1,6 @@
 // What an evaluation's trials add up to.
 import type { Roles } from '../../activities/base/settings/schema.ts';
+import { sum } from '../../activities/base/sum.ts';
 import type { Crew, Plan, TrialResult } from '../../activities/eval/folder.ts';
 import { titleOf } from '../../activities/missions/starting/register.ts';
 import type { EvaluationEnding } from '../../workflows/evaluation.ts';
@@ -48,8 +49,8 @@ export interface EvalReport {
   trials: TrialResult[];
 }
 
-const sum = (trials: TrialResult[], figure: 'costUsd' | 'workedMs' | 'rounds' | 'escalations'): number =>
-  trials.reduce((total, trial) => total + trial[figure], 0);
+const totalOf = (trials: TrialResult[], figure: 'costUsd' | 'workedMs' | 'rounds' | 'escalations'): number =>
+  sum(trials.map((trial) => trial[figure]));
 const per = (total: number, count: number): number | null => (count ? total / count : null);
 const solvedIn = (trials: TrialResult[]): number[] =>
   trials.filter(({ outcome }) => outcome === 'solved').map((trial) => trial.case);
@@ -71,7 +72,7 @@ export function reportOf(id: string | null, plan: Plan, trials: TrialResult[], e
     budgetUsd,
     trialBudgetUsd,
     mostUsd: Math.min(budgetUsd, cases.length * crews.length * trialBudgetUsd),
-    costUsd: tidyUsd(sum(trials, 'costUsd')),
+    costUsd: tidyUsd(totalOf(trials, 'costUsd')),
     cases: cases.map(({ commit, parent, goal }, i) => ({ commit, parent, title: titleOf(goal), counted: counts(i) })),
     crews: entries.map(scoreOf),
     comparisons: pairs.map(([one, other]) => compare(one, other, pairs.length)),
@@ -86,7 +87,7 @@ interface Entry {
 
 function scoreOf({ crew, trials }: Entry): Score {
   const solved = solvedIn(trials).length;
-  const costUsd = tidyUsd(sum(trials, 'costUsd'));
+  const costUsd = tidyUsd(totalOf(trials, 'costUsd'));
   return {
     name: crew.name,
     roles: crew.roles,
@@ -96,9 +97,9 @@ function scoreOf({ crew, trials }: Entry): Score {
     interval: interval(solved, trials.length),
     costUsd,
     costPerSolvedUsd: per(costUsd, solved),
-    workedMs: per(sum(trials, 'workedMs'), trials.length),
-    rounds: per(crew.alone ? trials.length : sum(trials, 'rounds'), trials.length),
-    escalations: sum(trials, 'escalations'),
+    workedMs: per(totalOf(trials, 'workedMs'), trials.length),
+    rounds: per(crew.alone ? trials.length : totalOf(trials, 'rounds'), trials.length),
+    escalations: totalOf(trials, 'escalations'),
     blocked: trials.filter(({ stop }) => stop && stop.reason !== 'tests').length,
   };
 }

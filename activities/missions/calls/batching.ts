@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { deadlineOf } from '../../../workflows/deadline.ts';
 import { isSettled } from '../../../workflows/revision.ts';
 import type { Limits } from '../../base/settings/schema.ts';
+import { sum } from '../../base/sum.ts';
 import { duration, oneLine } from '../../base/text/prose.ts';
 import { mayHaveProcesses } from '../../conversation/resume.ts';
 import type { Transcript } from '../../conversation/transcript.ts';
@@ -80,7 +81,7 @@ export class BatchingModel implements Model {
     if (those('refused') + those('lost') > those('answered')) return undefined;
 
     const calls = await readCalls(db, mission.id);
-    const requests = calls.reduce((sum, call) => sum + call.requests, 0);
+    const requests = sum(calls.map((call) => call.requests));
     const turnUsd = mission.cost_usd / (requests || 1);
     const outlook = { slackMs: await this.#slackMs(), stepsLeft: this.#stepsLeft, turnUsd, past };
     const roleHasWorked = calls.some((call) => call.role === this.#call.role && call.requests);

@@ -1,4 +1,5 @@
 import { NAMES, ROLES } from '../../../workflows/crew.ts';
+import { sum } from '../../base/sum.ts';
 import { codeBlock, inline, prose, section, table } from '../../base/text/markdown.ts';
 import { clip, dollars, paragraphs, shellWord } from '../../base/text/prose.ts';
 import { isUrl } from '../../git/address.ts';
@@ -45,7 +46,7 @@ function costs(calls: Call[]): string {
   const rows = ROLES.flatMap((role) => {
     const own = calls.filter((call) => call.role === role);
     const models = [...new Set(own.map(({ model }) => inline(model)))].join(', ');
-    const usd = own.reduce((sum, call) => sum + call.cost_usd, 0);
+    const usd = sum(own.map((call) => call.cost_usd));
     return own.length ? [[`${NAMES[role]} (${role})`, models, `${own.length}`, dollars(usd)]] : [];
   });
   const caveat = calls.some(({ estimated }) => estimated) && 'Some of this is an estimate. The log says why.';
@@ -53,7 +54,7 @@ function costs(calls: Call[]): string {
 }
 
 function savingOf(calls: Call[]): string {
-  const usd = calls.reduce((sum, call) => sum + call.saved_usd, 0);
+  const usd = sum(calls.map((call) => call.saved_usd));
   if (usd < 0) return `Batches missed the cache, and cost about ${dollars(-usd)} more than streaming would have.`;
   return usd ? `Batches saved about ${dollars(usd)}.` : '';
 }

@@ -1,4 +1,5 @@
 // The output of linters, type checkers, formatters and compilers.
+import { sum } from '../../base/sum.ts';
 import { type Format, listed, shows, tidied, underHeadings } from './format.ts';
 
 /** For tools that give the message first, and the file on the next line. */
@@ -26,7 +27,7 @@ export const LINTERS: Record<string, Format> = {
       return underHeadings(/^(\S.*)(?=\n +\d+:\d+ +(?:error|warning) )/gm, problems)(log);
     },
     incomplete: (log) => {
-      const claimed = [...log.matchAll(/^✖ (\d+) problems? \(/gm)].reduce((sum, [, count]) => sum + Number(count), 0);
+      const claimed = sum([...log.matchAll(/^✖ (\d+) problems? \(/gm)].map(([, count]) => Number(count)));
       return claimed !== log.match(/^ +\d+:\d+ +(error|warning) /gm)?.length || /Parsing error|^Oops!/m.test(log);
     },
   },

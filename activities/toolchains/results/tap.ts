@@ -1,4 +1,5 @@
 // TAP, which node:test prints into a pipe before Node 23, as tape, node-tap and bats always do.
+import { sum } from '../../base/sum.ts';
 import { type Failure, type Format, occurrences } from './format.ts';
 
 const POINT =
@@ -25,7 +26,7 @@ function failures(log: string): Failure[] {
 }
 
 function incomplete(log: string): boolean {
-  const planned = (log.match(/(?<=^1\.\.)\d+/gm) ?? []).reduce((sum, plan) => sum + Number(plan), 0);
+  const planned = sum((log.match(/(?<=^1\.\.)\d+/gm) ?? []).map(Number));
   // `exitCode` marks a file that crashed, whose other tests never ran.
   return (
     !planned ||
