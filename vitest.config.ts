@@ -2,8 +2,8 @@ import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { SlowFirst } from './tests/support/order.ts';
 
-/** These leave nothing behind in the process that runs them, so the next file can have it, with its common site. */
-const TIDY = 'tests/{chaos,checks,cli,manual,missions,record,repositories,survival,team,tools}/*.test.ts';
+/** These change the process that runs them for good. Any other file leaves it to the next, with its common site. */
+const APART = ['tests/{model,workflows}/*.test.ts', 'tests/sandbox/macos.test.ts'];
 
 const everywhere = {
   // Generous, because no test waits for them: they only end one that has hung.
@@ -19,9 +19,16 @@ export default defineConfig({
     maxWorkers: Math.ceil(1.5 * availableParallelism()),
     sequence: { sequencer: SlowFirst },
     projects: [
-      { test: { ...everywhere, name: 'apart', include: ['tests/**/*.test.ts'], exclude: [TIDY] } },
+      { test: { ...everywhere, name: 'apart', include: APART } },
       {
-        test: { ...everywhere, name: 'in turn', include: [TIDY], isolate: false, setupFiles: 'tests/support/tidy.ts' },
+        test: {
+          ...everywhere,
+          name: 'in turn',
+          include: ['tests/**/*.test.ts'],
+          exclude: APART,
+          isolate: false,
+          setupFiles: 'tests/support/tidy.ts',
+        },
       },
     ],
   },

@@ -6,10 +6,9 @@ import { expect, onTestFinished, test } from 'vitest';
 import { KEY } from '../support/api.ts';
 import { sharedSite } from '../support/fixtures.ts';
 import { processesIn } from '../support/processes.ts';
-import { COMMAND } from '../support/site.ts';
+import { NO_KEY } from '../support/site.ts';
 
 const site = sharedSite({ pooled: false });
-const withEnv = (env, ...args) => site.exec(process.execPath, [COMMAND, ...args], { env });
 const filesIn = (folder) =>
   readdirSync(folder, { recursive: true })
     .map((name) => join(folder, name))
@@ -17,7 +16,7 @@ const filesIn = (folder) =>
 
 test('a missing key is named before anything starts', async () => {
   for (const args of [['run', 'A goal', '--repo', site.repo()], ['up'], ['worker']]) {
-    expect(await withEnv({ ANTHROPIC_API_KEY: undefined }, ...args)).toMatchObject({
+    expect(await site.bishopWith(NO_KEY, ...args)).toMatchObject({
       exitCode: 2,
       stderr: expect.stringContaining('ANTHROPIC_API_KEY'),
     });
@@ -61,7 +60,7 @@ test('histories are kept for years, every file is private, and none holds the ke
 test('a shell with no key leaves the worker alone, and a changed key or setting restarts it with a word', async () => {
   const { pids } = await site.json('up');
   site.configure({ roles: { junior: { effort: 'high' } } });
-  expect(JSON.parse((await withEnv({ ANTHROPIC_API_KEY: undefined }, 'up', '--json')).stdout).pids).toEqual(pids);
+  expect(JSON.parse((await site.bishopWith(NO_KEY, 'up', '--json')).stdout).pids).toEqual(pids);
 
   site.api.key = 'another-key';
   site.env.ANTHROPIC_API_KEY = site.api.key;
@@ -75,7 +74,7 @@ test('a shell with no key leaves the worker alone, and a changed key or setting 
 
 test('exporting the embedded server’s own address changes nothing', async () => {
   const { pids, address } = await site.json('up');
-  expect(JSON.parse((await withEnv({ TEMPORAL_ADDRESS: address }, 'up', '--json')).stdout).pids).toEqual(pids);
+  expect(JSON.parse((await site.bishopWith({ TEMPORAL_ADDRESS: address }, 'up', '--json')).stdout).pids).toEqual(pids);
 });
 
 test('a model that the API stops serving blocks, and the mission goes on with the one that replaces it', async () => {

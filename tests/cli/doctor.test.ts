@@ -3,10 +3,9 @@ import { expect, test } from 'vitest';
 import { sharedSite } from '../support/fixtures.ts';
 import { linuxTest } from '../support/platform.ts';
 import { processesIn } from '../support/processes.ts';
-import { COMMAND, writeFiles } from '../support/site.ts';
+import { writeFiles } from '../support/site.ts';
 
 const site = sharedSite();
-const bishop = (env, ...args) => site.exec(process.execPath, [COMMAND, ...args], { env });
 
 test('doctor shows what it found, with the repository’s detected commands', async () => {
   const repo = site.repo({ 'package.json': '{ "scripts": { "test": "true" } }', 'package-lock.json': '{}' });
@@ -67,8 +66,8 @@ async function expectBothToName(name, fix, { env = {}, settings = {}, programs }
   site.configure(settings);
   const { goal, repo, requests } = site.mission();
 
-  const doctor = await bishop(broken, 'doctor', '--json');
-  const run = await bishop(broken, 'run', goal, '--repo', repo);
+  const doctor = await site.bishopWith(broken, 'doctor', '--json');
+  const run = await site.bishopWith(broken, 'run', goal, '--repo', repo);
   expect(JSON.parse(doctor.stdout).checks.filter(({ ok }) => !ok)).toEqual([
     { name, ok: false, detail: expect.stringMatching(fix) },
   ]);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { textIn } from '../support/api-rules.ts';
 import { bash, handIn } from '../support/script.ts';
-import { eventually, Site, writeFiles } from '../support/site.ts';
+import { eventually, NO_KEY, Site, writeFiles } from '../support/site.ts';
 import { IDLES, REPLAYS, replay, resultsOf, SEARCHES, search, serveModels } from './models.ts';
 
 const FAREWELL = 'Goodbye, and thank you for all the coffee';
@@ -22,7 +22,7 @@ function commit(message, files) {
 
 beforeAll(async () => {
   api = await serveModels((request) => turnsOf(request));
-  await site.open({ api });
+  await site.open({ api, pooled: true });
   repo = site.repo({ 'bishop.json': '{ "test": "sh tests/run.sh" }', 'tests/run.sh': 'true\n', greeting: 'hi\n' });
   fix = commit('Greet properly', { greeting: 'hello\n', 'tests/run.sh': 'grep -q hello greeting\n' });
   site.git(repo, 'tag', '--annotate', '--message=A release', 'v2');
@@ -43,8 +43,8 @@ afterAll(async () => {
 
 test('a dry run needs no key, keeps only commits whose tests fail on the parent, and gives the most it could cost', async () => {
   const setup = `mkdir -p deps && echo '${FAREWELL}' > deps/farewell`;
-  const args = [site.command, 'eval', '--repo', repo, '--setup', setup, '--dry-run', '--budget', '80', '--json'];
-  const { stdout, stderr } = await site.exec(process.execPath, args, { env: { ANTHROPIC_API_KEY: undefined } });
+  const args = ['eval', '--repo', repo, '--setup', setup, '--dry-run', '--budget', '80', '--json'];
+  const { stdout, stderr } = await site.bishopWith(NO_KEY, ...args);
   expect(JSON.parse(stdout)).toMatchObject({ id: null, mostUsd: 50, cases: [{ commit: fix }] });
   expect(stderr).toMatch(/Skipped \w+ Tidy up\n +Its tests do no worse on the parent/);
   expect(stderr).toMatch(/Break a test\n +It has failing tests that the parent does not/);

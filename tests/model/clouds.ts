@@ -30,6 +30,7 @@ function awsFrame(event) {
 }
 
 const site = await new Site().open({
+  pooled: true,
   env: { ANTHROPIC_API_KEY: undefined, ANTHROPIC_BASE_URL: undefined },
   settings: { notify: { command: 'env > ~/draft && mv ~/draft ~/notified' } },
 });

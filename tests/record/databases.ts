@@ -1,11 +1,11 @@
 // Runs a file's tests on both databases.
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, onTestFinished, vi } from 'vitest';
+import { describe, onTestFinished, vi } from 'vitest';
 import { fileFinding } from '../../activities/lessons/findings.ts';
 import { register } from '../../activities/missions/starting/register.ts';
 import { openRecord } from '../../activities/record/database.ts';
-import { startPostgres } from '../support/postgres.ts';
+import { newDatabase } from '../support/postgres.ts';
 import { scratchFolder } from '../support/site.ts';
 
 /** A home of the test's own, which this process then uses. Gives the environment that names its record. */
@@ -28,12 +28,7 @@ export async function open() {
 /** `define` gets `url()` and `home()`, each for a record that nothing has opened, and `record()` for an open one. */
 export function onBothDatabases(define) {
   describe.each(['sqlite', 'postgres'])('%s', (kind) => {
-    let server = null;
-    beforeAll(async () => {
-      server = kind === 'postgres' ? await startPostgres() : null;
-    });
-    afterAll(() => server?.stop());
-    const url = async () => (await server?.database()) ?? '';
+    const url = async () => (kind === 'postgres' ? newDatabase() : '');
     const home = async () => useHome(await url());
     define({ kind, url, home, record: () => home().then(open) });
   });

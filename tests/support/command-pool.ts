@@ -1,4 +1,4 @@
-// Loading the command takes far longer than most of what it does, so its processes are kept and used again.
+// Loading the command takes far longer than most of what it does, so its processes are kept, and serve every site.
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
@@ -6,34 +6,26 @@ import { fileURLToPath } from 'node:url';
 const LOOP = fileURLToPath(new URL('command-loop.mjs', import.meta.url));
 const withoutLastNewline = (text) => text.replace(/\n$/, '');
 
-export class CommandPool {
-  #processes = [];
+/** The processes that are between commands. They end when this one does. */
+const idle = new Set();
 
-  /** Gives `exitCode`, `stdout` and `stderr` as `Site.exec` does. A process runs one command at a time. */
-  async run(command, args, { cwd, env }) {
-    const surroundings = JSON.stringify([command, cwd, env]);
-    const free = this.#processes.find((one) => !one.busy && one.surroundings === surroundings);
-    const taken = free ?? this.#start(command, { cwd, env }, surroundings);
-    taken.busy = true;
-    taken.child.send(args);
-    const [result] = await Promise.race([once(taken.child, 'message'), taken.ended]);
-    if (!result) throw new Error(`The process ended in: bishop ${args.join(' ')}`);
-    taken.busy = false;
-    return { ...result, stdout: withoutLastNewline(result.stdout), stderr: withoutLastNewline(result.stderr) };
-  }
+function start(command) {
+  const stdio = ['ignore', 'ignore', 'inherit', 'ipc'];
+  const child = fork(LOOP, [command], { cwd: '/', env: {}, execArgv: ['--no-opt'], stdio });
+  child.unref();
+  return { child, command, ended: once(child, 'exit').then(() => []) };
+}
 
-  async close() {
-    await Promise.all(this.#processes.splice(0).map(({ child, ended }) => child.kill('SIGKILL') && ended));
-  }
-
-  #start(command, options, surroundings) {
-    const child = fork(LOOP, [command], {
-      ...options,
-      execArgv: ['--no-opt'],
-      stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
-    });
-    const started = { child, surroundings, ended: once(child, 'exit').then(() => []) };
-    this.#processes.push(started);
-    return started;
-  }
+/** Gives `exitCode`, `stdout` and `stderr` as `Site.exec` does. A process runs one command at a time. */
+export async function runPooled(command, args, { cwd, env }) {
+  const taken = [...idle].find((one) => one.command === command) ?? start(command);
+  const { child, ended } = taken;
+  idle.delete(taken);
+  child.channel.ref();
+  child.send({ args, cwd, env });
+  const [result] = await Promise.race([once(child, 'message'), ended]);
+  if (!result) throw new Error(`The process ended in: bishop ${args.join(' ')}`);
+  child.channel.unref();
+  idle.add(taken);
+  return { ...result, stdout: withoutLastNewline(result.stdout), stderr: withoutLastNewline(result.stderr) };
 }

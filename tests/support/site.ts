@@ -8,7 +8,7 @@ import { execa } from 'execa';
 import { removeFolder } from '../../activities/sandbox/layout.ts';
 import { KEY, serveApi } from './api.ts';
 import { openingOf } from './api-rules.ts';
-import { CommandPool } from './command-pool.ts';
+import { runPooled } from './command-pool.ts';
 import { Mission } from './mission.ts';
 import { Crew } from './script.ts';
 
@@ -16,6 +16,8 @@ export { eventually } from './eventually.ts';
 
 export const PROJECT = fileURLToPath(new URL('../..', import.meta.url));
 export const COMMAND = join(PROJECT, 'dist/bishop.js');
+
+export const NO_KEY = { ANTHROPIC_API_KEY: undefined };
 
 export const scratchFolder = () => realpathSync(mkdtempSync(join(tmpdir(), 'bishop-test-')));
 
@@ -49,14 +51,14 @@ export async function serveCrews() {
 export class Site {
   command = COMMAND;
   #repos = 0;
-  #pool;
+  #pooled;
 
   /**
    * `settings` is config.json. Sites that are one team's machines share an `api`. With `pooled`, commands take turns in
    * processes that stay loaded.
    */
   async open({ settings, env, api, pooled, root = scratchFolder() } = {}) {
-    this.#pool = pooled && new CommandPool();
+    this.#pooled = pooled;
     this.root = root;
     this.home = join(root, 'home');
     this.state = join(this.home, '.bishop');
@@ -87,8 +89,13 @@ export class Site {
   }
 
   bishop(...args) {
-    if (this.#pool) return this.#pool.run(this.command, args, { cwd: this.root, env: this.env });
-    return this.exec(process.execPath, [this.command, ...args]);
+    return this.bishopWith({}, ...args);
+  }
+
+  /** Runs the command from a shell whose environment differs by `env`. */
+  bishopWith(env, ...args) {
+    if (this.#pooled) return runPooled(this.command, args, { cwd: this.root, env: { ...this.env, ...env } });
+    return this.exec(process.execPath, [this.command, ...args], { env });
   }
 
   /** What a command prints, which must succeed. */
@@ -166,7 +173,6 @@ export class Site {
 
   async close() {
     await this.bishop('down');
-    if (this.#pool) await this.#pool.close();
     if (this.ownsApi) this.api.close();
     await removeFolder(this.root);
   }

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { sharedSite } from '../support/fixtures.ts';
 import { isRunning, processesIn } from '../support/processes.ts';
 import { bash, firstTime, gate, handIn, planOf, write } from '../support/script.ts';
-import { COMMAND, eventually } from '../support/site.ts';
+import { eventually } from '../support/site.ts';
 
 const site = sharedSite();
 const pids = async () => (await site.json('up')).pids;
@@ -121,8 +121,7 @@ test('a frozen worker that wakes beside its replacement changes nothing', async 
   };
   const mission = site.mission({ crew: { junior: () => [bash('echo 1 >> log.txt'), second, third] } });
   // With no key, these commands use the workers that are there and start none.
-  const keyless = (...args) =>
-    site.exec(process.execPath, [COMMAND, ...args, '--json'], { env: { ANTHROPIC_API_KEY: '' } });
+  const keyless = (...args) => site.bishopWith({ ANTHROPIC_API_KEY: '' }, ...args, '--json');
   Object.assign(mission, JSON.parse((await keyless('run', mission.goal, '--repo', mission.repo, '--detach')).stdout));
   await eventually(() => !stale);
   await startWorker();

@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { removeFolder } from '../../activities/sandbox/layout.ts';
 import { ownSite } from '../support/fixtures.ts';
-import { startPostgres } from '../support/postgres.ts';
+import { newDatabase } from '../support/postgres.ts';
 import { approve, ask, bash, handIn, notesOf, planOf, reject } from '../support/script.ts';
 import { COMMAND, PROJECT, scratchFolder } from '../support/site.ts';
 import { startTemporal } from '../support/temporal.ts';
@@ -21,9 +21,9 @@ beforeAll(async () => {
 afterAll(() => removeFolder(release));
 
 async function teamServers() {
-  const [postgres, temporal] = await Promise.all([startPostgres(), startTemporal()]);
-  onTestFinished(() => Promise.all([postgres.stop(), temporal.stop()]));
-  return { BISHOP_DATABASE_URL: await postgres.database(), TEMPORAL_ADDRESS: temporal.address };
+  const temporal = await startTemporal();
+  onTestFinished(temporal.stop);
+  return { BISHOP_DATABASE_URL: await newDatabase(), TEMPORAL_ADDRESS: temporal.address };
 }
 
 test.each(['SQLite', 'Postgres'])(

@@ -4,14 +4,14 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import getPort from 'get-port';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { startPostgres } from '../support/postgres.ts';
+import { newDatabase } from '../support/postgres.ts';
 import { approve, bash, gate, handIn, notesOf, planOf, reject, write } from '../support/script.ts';
-import { COMMAND, eventually, Site, serveCrews, writeFiles } from '../support/site.ts';
+import { eventually, NO_KEY, Site, serveCrews, writeFiles } from '../support/site.ts';
 import { startTemporal } from '../support/temporal.ts';
 
 const sites = [];
 const workers = new Map();
-let [postgres, temporal, api, team, laptop, remote, onNoMachine] = [];
+let [temporal, api, team, laptop, remote, onNoMachine] = [];
 
 async function machine(env, settings) {
   const site = await new Site().open({ api, settings, pooled: true, env: { ...team, ...env } });
@@ -30,9 +30,9 @@ const onRemote = (options) => laptop.mission({ repo: pathToFileURL(remote).href,
 const onBranch = ({ branch }, ...args) => laptop.git(remote, ...args.map((arg) => arg.replace('BRANCH', branch)));
 
 beforeAll(async () => {
-  [postgres, temporal, api] = await Promise.all([startPostgres(), startTemporal(), serveCrews()]);
-  team = { TEMPORAL_ADDRESS: temporal.address, BISHOP_DATABASE_URL: await postgres.database() };
-  laptop = await machine({ ANTHROPIC_API_KEY: undefined });
+  [temporal, api] = await Promise.all([startTemporal(), serveCrews()]);
+  team = { TEMPORAL_ADDRESS: temporal.address, BISHOP_DATABASE_URL: await newDatabase() };
+  laptop = await machine(NO_KEY);
   remote = join(laptop.root, 'remote.git');
   laptop.git(laptop.root, 'clone', '--quiet', '--bare', laptop.repo(), remote);
 });
@@ -41,7 +41,7 @@ afterAll(async () => {
   await Promise.all([...workers.values()].map(({ child }) => child.kill('SIGKILL') && child));
   await Promise.all(sites.map((site) => site.close()));
   api.close();
-  await Promise.all([postgres.stop(), temporal.stop()]);
+  await temporal.stop();
   expect(api.refused).toEqual([]);
 });
 
@@ -81,11 +81,7 @@ test('a local path runs on the machine that has it', async () => {
 
   const { site } = workers.get('two');
   const mission = site.mission();
-  const { stdout } = await site.exec(
-    process.execPath,
-    [COMMAND, 'run', mission.goal, '--repo', mission.repo, '--json'],
-    { env: { ANTHROPIC_API_KEY: undefined } },
-  );
+  const { stdout } = await site.bishopWith(NO_KEY, 'run', mission.goal, '--repo', mission.repo, '--json');
   expect(JSON.parse(stdout)).toMatchObject({ state: 'done', host: 'two' });
 });
 
