@@ -10,8 +10,8 @@ import type { Confinement } from './policy.ts';
 import { preludeFor } from './prelude.ts';
 import { rulesFor } from './seatbelt.ts';
 
-/** The runner does little and lives briefly, so it is spared the optimising compiler's threads and memory. */
-export const runnerArgv = (): string[] => [process.execPath, '--single-threaded', packaged('#dist/runner.mjs')];
+/** With any flag for V8, Node would compile its own modules again, and the runner would take a fifth longer to start. */
+export const runnerArgv = (): string[] => [process.execPath, packaged('#dist/runner.mjs')];
 
 /** The first bash on PATH may be behind a link in a hidden folder. */
 const SHELL = existsSync('/bin/bash') ? '/bin/bash' : 'bash';
