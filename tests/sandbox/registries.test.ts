@@ -81,22 +81,6 @@ test('a repository can neither add a registry nor use set-up to reach the userâ€
   expect(readFileSync(join(site.home, '.cargo/config.toml'), 'utf8')).toBe('# mine\n');
 });
 
-test('with one line in the settings a coder adds a dependency, but has neither the token nor Temporal', async () => {
-  site.configure({ sandbox: { registries: true } });
-  onTestFinished(() => site.configure({}));
-  const { ui } = await site.json('up');
-  const crew = coding('npm install spare', 'npm install @private/core', get(ui));
-  const mission = site.mission({ files: { ...project(), '.gitignore': 'node_modules\n' }, crew });
-  const status = await mission.run();
-  expect(status.state).toBe('done');
-  expect(JSON.parse(mission.file('package.json')).dependencies).toEqual({ spare: '^1.0.0' });
-  const [, privately, temporal] = resultsOf(mission);
-  expect(privately).toContain('That registry wants a token, which commands do not have');
-  expect(temporal).toMatch(/status 403[\s\S]*The sandbox refused the connection/);
-  expect((await fetch(ui)).status).toBe(200);
-  expect(status.stderr).not.toContain('"hosts"');
-});
-
 test('a mission on an unmerged missionâ€™s work has its private packages, and runs none of that work with a token', async () => {
   const repo = site.repo({ ...project('@private/core'), '.gitignore': 'node_modules\n' });
   site.git(repo, 'switch', '--quiet', '--create', 'bishop/earlier');
@@ -149,4 +133,21 @@ test('an answer replaces a set-up that fails, and the commands after it', async 
   expect((await mission.run('--setup', 'false', '--test', 'false')).state).toBe('blocked');
   const status = await mission.answer('--setup', 'touch made', '--test', 'test -f made', '--check', 'lint=true');
   expect([status.state, status.tests]).toEqual(['done', 'passing']);
+});
+
+// Last, since each change of the settings restarts the worker.
+test('with one line in the settings a coder adds a dependency, but has neither the token nor Temporal', async () => {
+  site.configure({ sandbox: { registries: true } });
+  onTestFinished(() => site.configure({}));
+  const { ui } = await site.json('up');
+  const crew = coding('npm install spare', 'npm install @private/core', get(ui));
+  const mission = site.mission({ files: { ...project(), '.gitignore': 'node_modules\n' }, crew });
+  const status = await mission.run();
+  expect(status.state).toBe('done');
+  expect(JSON.parse(mission.file('package.json')).dependencies).toEqual({ spare: '^1.0.0' });
+  const [, privately, temporal] = resultsOf(mission);
+  expect(privately).toContain('That registry wants a token, which commands do not have');
+  expect(temporal).toMatch(/status 403[\s\S]*The sandbox refused the connection/);
+  expect((await fetch(ui)).status).toBe(200);
+  expect(status.stderr).not.toContain('"hosts"');
 });

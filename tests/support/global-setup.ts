@@ -2,7 +2,7 @@ import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { startPostgres } from './postgres-server.ts';
-import { provide } from './programs.ts';
+import { hastenTemporal, provide } from './programs.ts';
 import { Site, scratchFolder } from './site.ts';
 
 /** The tests drive the built command, so it is built first. What they share is closed last. */
@@ -11,12 +11,13 @@ export default async function setup(project) {
     provide('initdb', 'git-lfs', 'ssh-keygen', 'tmux').then(startPostgres),
     execa('npm', ['run', 'build']),
   ]);
-  const folder = scratchFolder();
+  const [folder, programs] = [scratchFolder(), scratchFolder()];
+  hastenTemporal(programs);
   project.provide('commonSites', folder);
   project.provide('postgres', postgres.url);
   return async () => {
     const sites = await Promise.all(readdirSync(folder).map((name) => new Site().open({ root: join(folder, name) })));
     await Promise.all([postgres.stop(), ...sites.map((site) => site.close())]);
-    rmSync(folder, { recursive: true });
+    for (const path of [folder, programs]) rmSync(path, { recursive: true });
   };
 }

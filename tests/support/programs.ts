@@ -1,5 +1,8 @@
+import { spawnSync } from 'node:child_process';
+import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
+import { shellWord } from '../../activities/base/text/prose.ts';
 import { ensurePrograms, SANDBOX_PROGRAMS } from '../../workers/programs.ts';
 import { writeFiles } from './site.ts';
 
@@ -9,6 +12,22 @@ export function provide(...more) {
     ? async (question) => (await import('../../client/terminal/prompts.ts')).confirm(question)
     : undefined;
   return ensurePrograms(['temporal', ...SANDBOX_PROGRAMS, ...more], { say: console.error, confirm });
+}
+
+/**
+ * A Temporal server begins by hashing its own program of 590 MB, and the tests start dozens. Run by the dynamic loader,
+ * it hashes the loader. So a `temporal` that does that goes first on PATH, where the loader can run it.
+ */
+export function hastenTemporal(folder) {
+  if (process.platform !== 'linux') return;
+  const [loader] = /\/\S*\/ld-\S+/.exec(readFileSync('/proc/self/maps', 'utf8')) ?? [];
+  const real = which.sync('temporal');
+  if (!loader || spawnSync(loader, [real, '--version']).status !== 0) return;
+  // The process takes its name from this link.
+  const link = join(folder, 'temporal');
+  symlinkSync(loader, link);
+  writeFiles(folder, { 'bin/temporal': `#!/bin/sh\nexec ${shellWord(link)} ${shellWord(real)} "$@"\n` });
+  process.env.PATH = `${join(folder, 'bin')}:${process.env.PATH}`;
 }
 
 /** Puts a `bwrap` that the embedded server cannot use first on a site's PATH, as if on macOS. Sandboxes still work. */
