@@ -7,7 +7,7 @@ import type { Drift } from '../activities/git/base.ts';
 import { readDrift } from '../activities/missions/shipping/changes.ts';
 import { caveatsLine } from '../activities/record/documents/checks.ts';
 import { conflictsOf, driftLine } from '../activities/record/documents/drift.ts';
-import { standing, TESTS } from '../activities/record/documents/sections.ts';
+import { standing, testsLine } from '../activities/record/documents/sections.ts';
 import { answerOf, readMissionRecord, testChangesOf, waiversOf } from '../activities/record/mission-record.ts';
 import { type Mission, type MissionStatus, missionsIn, UNFINISHED } from '../activities/record/missions.ts';
 import type { Db } from '../activities/record/tables.ts';
@@ -58,7 +58,7 @@ async function entryOf(db: Db, mission: Mission): Promise<Entry> {
   const record = await readMissionRecord(db, mission.id);
   const drift = mission.state === 'done' ? await readDrift(db, mission) : undefined;
   const status = { ...record.status, drift: drift ?? null };
-  const { id, state, questions, cause, tests, pullRequest, waitingFor } = status;
+  const { id, state, questions, cause, pullRequest, waitingFor } = status;
   const entry = (group: Entry['group'], next: string, ...notes: Part[]): Entry => ({
     status,
     group,
@@ -93,5 +93,5 @@ async function entryOf(db: Db, mission: Mission): Promise<Entry> {
       ...abridged(concerns, 4),
     );
   if (concerns.length) return entry('Done, but look first', `report ${id}`, ...abridged(concerns, 4));
-  return entry('Ready to review', `report ${id}`, answerOf(record) ?? TESTS[tests], drift && driftLine(drift));
+  return entry('Ready to review', `report ${id}`, answerOf(record) ?? testsLine(status), drift && driftLine(drift));
 }

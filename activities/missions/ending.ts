@@ -4,7 +4,7 @@ import { lines, plain } from '../base/text/prose.ts';
 import { flush } from '../record/database.ts';
 import { caveatsLine } from '../record/documents/checks.ts';
 import { writeFolder } from '../record/documents/folder.ts';
-import { standing, TESTS } from '../record/documents/sections.ts';
+import { standing, testsLine } from '../record/documents/sections.ts';
 import { addEvent } from '../record/events.ts';
 import { evidenceOf } from '../record/evidence.ts';
 import { readMissionRecord, testChangesOf } from '../record/mission-record.ts';
@@ -26,7 +26,7 @@ export async function conclude(db: Db, { mission, ending, cause, refused }: Conc
     const evidence = evidenceOf(record);
     await updateMission(tx, mission, { evidence: JSON.stringify(evidence) });
     const tests =
-      ending === 'done' && lines(haveCommits(record.status.steps) && TESTS[record.status.tests], caveatsLine(evidence));
+      ending === 'done' && lines(haveCommits(record.status.steps) && testsLine(record.status), caveatsLine(evidence));
     const changes = testChangesOf(record).map((change) => `Changed tests. ${change}`);
     await addEvent(tx, mission, {
       kind: 'ended',

@@ -16,7 +16,7 @@ import { caveatsLine, STANDINGS } from '../../activities/record/documents/checks
 import { conflictsOf, driftLine } from '../../activities/record/documents/drift.ts';
 import { bylineOf, timeOf } from '../../activities/record/documents/folder.ts';
 import { mergeCommands } from '../../activities/record/documents/report.ts';
-import { standing, TESTS } from '../../activities/record/documents/sections.ts';
+import { standing, testsLine } from '../../activities/record/documents/sections.ts';
 import type { MissionEvent } from '../../activities/record/events.ts';
 import { type Doing, haveCommits, type MissionStatus } from '../../activities/record/missions.ts';
 import { NAMES } from '../../workflows/crew.ts';
@@ -149,7 +149,7 @@ export function nextSteps(status: MissionStatus, drift?: Drift | null): string {
   return paragraphs(
     cause && passage(cause),
     committed &&
-      `${tests === 'failing' ? ink.red(TESTS[tests]) : TESTS[tests]} ${state === 'done' ? 'The work is' : 'The accepted steps are'} on ${branch}.`,
+      `${tests === 'failing' ? ink.red(testsLine(status)) : testsLine(status)} ${state === 'done' ? 'The work is' : 'The accepted steps are'} on ${branch}.`,
     committed && evidenceView(status),
     where,
     status.pullRequest && `Pull request: ${plain(status.pullRequest)}`,

@@ -57,6 +57,14 @@ test('the report says plainly what was waived and that the tests fail, and how t
   expect(markdown).toContain('git fetch git@git.example.invalid:team/shop.git bishop/night');
 });
 
+test('a report does not credit a mission that committed nothing with tests that pass', () => {
+  const record = recordOf(1, 'Nothing to change.');
+  record.status.tests = 'passing';
+  expect(report(record, [])).toContain('The tests pass.');
+  record.status.steps[0].commit = undefined;
+  expect(report(record, [])).toContain('**. Nothing has been committed. It took');
+});
+
 test('a long mission’s report fits a pull request’s body, names every commit, and says what it leaves out', () => {
   const markdown = report(recordOf(40, 'A long account. '.repeat(1000), { waivedBy: 'user' }), []);
   expect(markdown.length).toBeLessThan(65_536);

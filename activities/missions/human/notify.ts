@@ -8,9 +8,9 @@ import type { Settings } from '../../base/settings/schema.ts';
 import { clip, dollars, lines, plain } from '../../base/text/prose.ts';
 import { credentialVariables } from '../../model/route.ts';
 import { caveatsLine } from '../../record/documents/checks.ts';
-import { standing, TESTS } from '../../record/documents/sections.ts';
+import { standing, testsLine } from '../../record/documents/sections.ts';
 import { addEvent } from '../../record/events.ts';
-import { getMission, type MissionStatus, missionStatus } from '../../record/missions.ts';
+import { getMission, haveCommits, type MissionStatus, missionStatus } from '../../record/missions.ts';
 import type { Services } from '../services.ts';
 
 const TIMEOUT_MS = 30_000;
@@ -19,13 +19,13 @@ export const channelsOf = ({ notify }: Settings): Channel[] =>
   (['webhook', 'command'] as const).filter((name) => notify[name]);
 
 function summaryOf(status: MissionStatus): string {
-  const { id, title, question, branch, costUsd, cause } = status;
+  const { id, title, question, branch, costUsd, cause, steps } = status;
   return plain(
     lines(
       `Bishop: ${id} (${title}): ${standing(status)}, ${dollars(costUsd)}.`,
       question
         ? `${clip(question.text, 2000)}\nSee how to answer: bishop status ${id}`
-        : (cause ?? `${TESTS[status.tests]} Branch: ${branch}`),
+        : (cause ?? `${testsLine(status)}${haveCommits(steps) ? ` Branch: ${branch}` : ''}`),
       caveatsLine(status),
     ),
   );

@@ -13,7 +13,7 @@ import {
   waiversOf,
   warningsOf,
 } from '../mission-record.ts';
-import type { MissionStatus } from '../missions.ts';
+import { haveCommits, type MissionStatus } from '../missions.ts';
 import { type CriterionCheck, criticalIn, labelOf } from '../rounds.ts';
 
 /** As many items as fit in `room` characters, and then how many are left out. */
@@ -58,11 +58,15 @@ export function standing(status: MissionStatus): string {
     : `step ${Math.min(done + 1, steps.length)} of ${steps.length}, ${now}`;
 }
 
-export const TESTS: Record<MissionStatus['tests'], string> = {
+const TESTS: Record<MissionStatus['tests'], string> = {
   passing: 'The tests pass.',
   failing: 'The tests fail.',
   none: 'No tests were run.',
 };
+
+/** Tests that pass on an untouched base say nothing of the mission. */
+export const testsLine = ({ tests, steps }: MissionStatus): string =>
+  haveCommits(steps) || tests === 'failing' ? TESTS[tests] : 'Nothing has been committed.';
 
 export const resultOf = (check: CriterionCheck | undefined): string =>
   check ? { true: 'met', false: '**not met**', unknown: '**unknown**' }[`${check.met}`] : 'unchecked';
@@ -77,7 +81,7 @@ export function outcome(record: MissionRecord, limit: number = 2000): string {
   ]);
   return section(
     'Outcome',
-    `Mission ${code(status.id)}: **${standing(status)}**. ${TESTS[status.tests]} It ${status.endedAt ? 'took' : 'has taken'} ${took} and cost ${dollars(status.costUsd)}.`,
+    `Mission ${code(status.id)}: **${standing(status)}**. ${testsLine(status)} It ${status.endedAt ? 'took' : 'has taken'} ${took} and cost ${dollars(status.costUsd)}.`,
     status.caveats.length && `**Mind:** ${inline(status.caveats.join('; '))}.`,
     status.cause && prose(clip(status.cause, 10 * limit)),
     ...status.questions.map(({ text }) => paragraphs('It is waiting for an answer:', prose(clip(text, 10 * limit)))),
