@@ -32,6 +32,7 @@ function nextTurn({ system, messages }: Request): ToolCall[] {
 async function replyTo(incoming: IncomingMessage, turnMs: number): Promise<object> {
   // Launch looks each model up, and any answer means that it exists.
   if (incoming.method === 'GET') return {};
+  if (incoming.url?.includes('/batches')) throw new Error("The demo's model takes no batches.");
   const request = (await json(incoming)) as Request;
   const content = nextTurn(request).map((call, i) => ({
     type: 'tool_use',
