@@ -4,7 +4,7 @@ import { InputError } from '../activities/base/errors.ts';
 import { hostId, userName } from '../activities/base/settings/home.ts';
 import { openRecord } from '../activities/record/database.ts';
 import { type MissionEvent, readEvents, readHumanWords } from '../activities/record/events.ts';
-import { getMission, type MissionStatus, missionStatus } from '../activities/record/missions.ts';
+import { getMission, type MissionStatus } from '../activities/record/missions.ts';
 import type { Db } from '../activities/record/tables.ts';
 import { stash } from '../activities/record/texts.ts';
 import type { Need } from '../workers/background.ts';
@@ -69,9 +69,9 @@ export class Bishop extends Records {
   /** Waits until the mission is blocked or over. */
   async watch(named: string, { onProgress, signal }: WatchOptions = {}): Promise<MissionStatus> {
     const id = await this.resolve(named);
-    if (!isAtRest((await this.status(id)).state)) await this.link('worker');
+    if (!isAtRest((await this.statusOf(id)).state)) await this.link('worker');
     for (let seen = 0; ; await sleep(POLL_MS, undefined, { signal })) {
-      const status = missionStatus(await getMission(this.db, id));
+      const status = await this.statusOf(id);
       const events = onProgress ? await readEvents(this.db, id, seen) : [];
       seen = events.at(-1)?.id ?? seen;
       onProgress?.(status, events);
@@ -188,7 +188,7 @@ export class Bishop extends Records {
   ): Promise<MissionStatus> {
     const { peers } = await this.link();
     for (const deadline = Date.now() + (peers.length ? PATIENCE_MS : 0); ; await sleep(POLL_MS)) {
-      const status = await this.status(id);
+      const status = await this.statusOf(id);
       if (await isTaken(status)) return status;
       if (Date.now() > deadline)
         throw new Error(

@@ -43,7 +43,12 @@ export class Records {
   }
 
   async status(id: string): Promise<MissionStatus> {
-    return missionStatus(await getMission(this.db, await this.resolve(id)));
+    return this.statusOf(await this.resolve(id));
+  }
+
+  /** For a whole id, which need not be looked for. */
+  protected async statusOf(id: string): Promise<MissionStatus> {
+    return missionStatus(await getMission(this.db, id));
   }
 
   /** Blocked missions first, then working ones, then those that are over, latest first. */

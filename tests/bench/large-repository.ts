@@ -2,10 +2,11 @@
 import assert from 'node:assert/strict';
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { sum } from '../../activities/base/sum.ts';
 import { edit, handIn, planOf } from '../support/script.ts';
 import { checkDone, requestsOf, withSite } from './missions.ts';
 import { type Row, shown } from './table.ts';
-import { gaps, median, range, sample, sum, timed } from './timing.ts';
+import { gaps, median, range, sample, timed } from './timing.ts';
 
 const STEPS = 4;
 const pathOf = (i) => `package${Math.floor(i / 1000)}/folder${Math.floor(i / 25) % 40}/file${i}.js`;

@@ -1,11 +1,12 @@
 // One long call: harness time at turn 150, and how much of its first 40 turns the cache serves.
 import assert from 'node:assert/strict';
+import { sum } from '../../activities/base/sum.ts';
 import { handIn, read, write } from '../support/script.ts';
 import { bareCall, promptTokens } from './bare-call.ts';
 import { checkDone, requestsOf, withSite } from './missions.ts';
 import { partPath, parts } from './sources.ts';
 import type { Row } from './table.ts';
-import { gaps, median, range, sample, sum } from './timing.ts';
+import { gaps, median, range, sample } from './timing.ts';
 
 const READS = 160;
 

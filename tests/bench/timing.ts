@@ -2,7 +2,6 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-export const sum = (values) => values.reduce((total, value) => total + value, 0);
 export const range = (length) => Array.from({ length }, (_, i) => i);
 
 export function median(values) {

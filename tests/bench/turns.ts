@@ -1,13 +1,14 @@
 // Harness time over a read, an edit and a shell turn.
 import assert from 'node:assert/strict';
 import { readlinkSync } from 'node:fs';
+import { sum } from '../../activities/base/sum.ts';
 import { bash, edit, handIn, read, text } from '../support/script.ts';
 import { bareCall } from './bare-call.ts';
 import { checkDone, requestsOf, withSite } from './missions.ts';
 import { CLAUDE_CODE, figureOf, PI, runPeer, toolResults, turnOf } from './peers.ts';
 import { partPath, parts } from './sources.ts';
 import { type Row, shown } from './table.ts';
-import { gaps, median, range, sample, sum } from './timing.ts';
+import { gaps, median, range, sample } from './timing.ts';
 
 const CYCLES = 20;
 const NETWORK = '/proc/self/ns/net';

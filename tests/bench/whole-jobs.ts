@@ -1,10 +1,11 @@
 // The time and the bill of a whole job, against Claude Code in each of the ways that it can do the same.
+
+import { sum } from '../../activities/base/sum.ts';
 import { alone, asCrew } from './jobs/claude-code.ts';
 import type { Job } from './jobs/job.ts';
 import { type Outcome, onBishop, onClaudeCode } from './jobs/play.ts';
 import { CLAUDE_CODE, figureOf } from './peers.ts';
 import { type Row, shown } from './table.ts';
-import { sum } from './timing.ts';
 
 const TURN_MS = 300;
 

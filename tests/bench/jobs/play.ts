@@ -1,8 +1,9 @@
 // Plays a job to its end, on Bishop or on Claude Code, and gives the time, the bill and the requests.
 import assert from 'node:assert/strict';
+import { sum } from '../../../activities/base/sum.ts';
 import { checkDone, withSite } from '../missions.ts';
 import { CLAUDE_CODE, runPeer } from '../peers.ts';
-import { sum, thinking } from '../timing.ts';
+import { thinking } from '../timing.ts';
 import { crewFor, type Job } from './job.ts';
 
 export interface Outcome {
