@@ -18,9 +18,8 @@ import { takeLock, tryLock } from './lock.ts';
 import { LOOPBACK } from './loopback.ts';
 import { announcesReady, markServed, prepareDatabase } from './server.ts';
 import { Supervised } from './supervised.ts';
+import { WORKER_FLAGS } from './v8-tuning.ts';
 
-/** V8 would grow each thread's space for new objects to 48 MB, and keep it while missions wait. */
-const SMALL_NURSERY = '--max-semi-space-size=4';
 /** Counted in ticks and not by the clock, so that a laptop's sleep is not taken for a frozen process. */
 const SILENT_TICKS = 30;
 /** A server that loses a race for a port fails once. One that fails this often at the start is broken. */
@@ -118,7 +117,7 @@ const superviseWorker = (): Supervised =>
     command: () => ({
       argv: [
         process.execPath,
-        SMALL_NURSERY,
+        ...WORKER_FLAGS,
         packaged('#dist/background-worker.js'),
         parts.server ? 'embedded' : 'cluster',
       ],
