@@ -16,7 +16,7 @@ export default defineConfig({
   test: {
     globalSetup: 'tests/support/global-setup.ts',
     // Much of a test's time is spent waiting on other processes. As a percentage, this could not pass 100.
-    maxWorkers: Math.ceil(1.5 * availableParallelism()),
+    maxWorkers: 2 * availableParallelism(),
     sequence: { sequencer: SlowFirst },
     projects: [
       { test: { ...everywhere, name: 'apart', include: APART } },
