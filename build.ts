@@ -6,16 +6,15 @@ import { type BuildOptions, build, type Plugin } from 'esbuild';
 import { z } from 'zod';
 import { RepositorySettings } from './activities/base/settings/schema.ts';
 
-const shared: BuildOptions = {
-  bundle: true,
-  platform: 'node',
-  target: 'node20',
+const forNode: BuildOptions = { bundle: true, platform: 'node', target: 'node20', mainFields: ['module', 'main'] };
+
+const asModules: BuildOptions = {
+  ...forNode,
   format: 'esm',
   outdir: 'dist',
   // Names stay, for stack traces.
   minifyWhitespace: true,
   minifySyntax: true,
-  mainFields: ['module', 'main'],
   // Bundled CommonJS libraries still expect these.
   define: { __filename: 'import.meta.filename', __dirname: 'import.meta.dirname' },
   banner: {
@@ -44,6 +43,16 @@ const temporal: Plugin = {
     ),
 };
 
+/** The runner loads these only when it needs them, and esbuild does not split CommonJS by itself. */
+const decodersApart: Plugin = {
+  name: 'decoders apart',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\.\/(pdfs|pictures)\.ts$/ }, ({ path }) => ({
+      path: path.replace('.ts', '.cjs'),
+      external: true,
+    })),
+};
+
 /** A worker refuses a bundle from another version of the SDK, which is why package.json pins that exactly. */
 async function bundleWorkflows(): Promise<void> {
   const { code } = await bundleWorkflowCode({
@@ -67,7 +76,7 @@ async function bundleWorkflows(): Promise<void> {
 
 await rm('dist', { recursive: true, force: true });
 await build({
-  ...shared,
+  ...asModules,
   external,
   plugins: [temporal],
   splitting: true,
@@ -83,14 +92,16 @@ await build({
     gateway: 'activities/sandbox/gateway.ts',
   },
 });
-// The runner has all its libraries with it, because it is all of Bishop that a sandbox can see.
+// The runner has all its libraries with it, because it is all of Bishop that a sandbox can see. It starts for every call
+// and every check, and Node starts CommonJS sooner.
 await build({
-  ...shared,
+  ...forNode,
+  format: 'cjs',
   minify: true,
-  splitting: true,
-  chunkNames: 'runner/[name]-[hash]',
-  outExtension: { '.js': '.mjs' },
-  entryPoints: ['activities/tools/runner.ts'],
+  outdir: 'dist/runner',
+  outExtension: { '.js': '.cjs' },
+  plugins: [decodersApart],
+  entryPoints: ['runner', 'pdfs', 'pictures'].map((name) => `activities/tools/${name}.ts`),
 });
 await copyFile('node_modules/@silvia-odwyer/photon-node/photon_rs_bg.wasm', 'dist/runner/photon_rs_bg.wasm');
 await bundleWorkflows();

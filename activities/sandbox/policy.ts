@@ -110,8 +110,8 @@ export function checkTerms({ sandbox }: Settings): void {
 /** The few files of Bishop and its libraries that run inside. */
 function ownFiles(): string[] {
   const runtime = createRequire(import.meta.url).resolve('@anthropic-ai/sandbox-runtime/package.json');
-  const runner = packaged('#dist/runner.mjs');
-  return [runner, join(dirname(runner), 'runner'), rgPath, process.execPath, join(dirname(runtime), 'vendor')];
+  const runner = packaged('#dist/runner/runner.cjs');
+  return [dirname(runner), rgPath, process.execPath, join(dirname(runtime), 'vendor')];
 }
 
 export function policyFor(workspace: Enclosure, settings: Settings, grant: Grant): Policy {

@@ -11,7 +11,7 @@ import { preludeFor } from './prelude.ts';
 import { rulesFor } from './seatbelt.ts';
 
 /** With any flag for V8, Node would compile its own modules again, and the runner would take a fifth longer to start. */
-export const runnerArgv = (): string[] => [process.execPath, packaged('#dist/runner.mjs')];
+export const runnerArgv = (): string[] => [process.execPath, packaged('#dist/runner/runner.cjs')];
 
 /** The first bash on PATH may be behind a link in a hidden folder. */
 const SHELL = existsSync('/bin/bash') ? '/bin/bash' : 'bash';

@@ -5,7 +5,7 @@ import { messageOf } from '../base/errors.ts';
 import type { RunnerConfig, ToolCall } from './protocol.ts';
 import { Shell } from './shell.ts';
 import { SANDBOX_TOOLS } from './table.ts';
-import type { ToolResult } from './tool.ts';
+import type { ToolContext, ToolResult } from './tool.ts';
 
 // Not "node", so that a coder's `pkill node` ends its server and not this.
 process.title = 'bishop-runner';
@@ -13,33 +13,43 @@ process.title = 'bishop-runner';
 globalThis.console = new console.Console(process.stderr);
 
 const input = createInterface({ input: process.stdin });
-const lines = input[Symbol.asyncIterator]();
-const config: RunnerConfig = JSON.parse((await lines.next()).value);
-process.chdir(config.root);
-const shell = new Shell({ ...process.env, ...config.env }, config.mark);
-// The file tools know these two folders by name.
-Object.assign(process.env, { HOME: config.env.HOME, TMPDIR: config.env.TMPDIR });
-process.on('exit', () => shell.killAll()).on('SIGTERM', () => process.exit(1));
-// A command that is cut short still reports what it had printed, unless something holds its output open.
-input.on('close', () => {
-  shell.killAll();
-  setTimeout(() => process.exit(0), 200);
-});
-if (config.shell) shell.warmUp();
 
-function stopIfReplaced(): void {
-  if (Number(readFileSync(config.fenceFile, 'utf8')) > config.fence) process.exit(1);
+function openShell(config: RunnerConfig): Shell {
+  const shell = new Shell({ ...process.env, ...config.env }, config.mark);
+  process.on('exit', () => shell.killAll()).on('SIGTERM', () => process.exit(1));
+  // A command that is cut short still reports what it had printed, unless something holds its output open.
+  input.on('close', () => {
+    shell.killAll();
+    setTimeout(() => process.exit(0), 200);
+  });
+  if (config.shell) shell.warmUp();
+  return shell;
 }
 
-async function run({ name, input }: ToolCall): Promise<ToolResult> {
-  return SANDBOX_TOOLS[name].run(input, { ...config, shell });
+function stopIfReplaced({ fenceFile, fence }: RunnerConfig): void {
+  if (Number(readFileSync(fenceFile, 'utf8')) > fence) process.exit(1);
 }
 
-setInterval(stopIfReplaced, 250);
-for await (const line of lines) {
-  stopIfReplaced();
-  writeSync(1, 'begun\n');
-  const result = await run(JSON.parse(line)).catch((error) => ({ text: messageOf(error), error: true }));
-  process.stdout.write(`${JSON.stringify(result)}\n`);
+async function run({ name, input }: ToolCall, context: ToolContext): Promise<ToolResult> {
+  return SANDBOX_TOOLS[name].run(input, context);
 }
-process.exit(0);
+
+async function serve(): Promise<void> {
+  const lines = input[Symbol.asyncIterator]();
+  const config: RunnerConfig = JSON.parse((await lines.next()).value);
+  process.chdir(config.root);
+  const context = { ...config, shell: openShell(config) };
+  // The file tools know these two folders by name.
+  Object.assign(process.env, { HOME: config.env.HOME, TMPDIR: config.env.TMPDIR });
+
+  setInterval(stopIfReplaced, 250, config);
+  for await (const line of lines) {
+    stopIfReplaced(config);
+    writeSync(1, 'begun\n');
+    const result = await run(JSON.parse(line), context).catch((error) => ({ text: messageOf(error), error: true }));
+    process.stdout.write(`${JSON.stringify(result)}\n`);
+  }
+  process.exit(0);
+}
+
+void serve();
