@@ -22,10 +22,11 @@ import { type Launch, survey } from '../toolchains/survey.ts';
 import { withRealTests } from './copies.ts';
 import type { Case, History } from './folder.ts';
 
-/** Tells a workspace that is about to be made which toolchains to show, and which folders to hide. */
+/** Tells a workspace that is about to be made which toolchains to show, and what to hide. */
 export async function leaveTerms(layout: Layout, { shell, checkouts }: History): Promise<void> {
   await writeOwn(layout, 'shell', shell);
   await writeOwn(layout, 'checkouts', checkouts);
+  await writeOwn(layout, 'isTrial', true);
 }
 
 export async function inScratch<Result>(folder: string, work: (layout: Layout) => Promise<Result>): Promise<Result> {

@@ -15,12 +15,16 @@ export interface Submodules {
   remarks: string[];
 }
 
-/** `origin` is the mission's URL or the user's repository, whose own copies are used where it has any. */
+/**
+ * `origin` is the mission's URL or the user's repository, whose own copies are used where it has any. `within` are the
+ * names of the submodules that lead to `folder`.
+ */
 export async function checkOutSubmodules(
   layout: Layout,
   origin: string | LocalSource,
   signal: AbortSignal,
   folder: string = '',
+  within: string[] = [],
 ): Promise<Submodules> {
   const here = join(layout.repo, folder);
   const git = userGit(here);
@@ -39,8 +43,8 @@ export async function checkOutSubmodules(
     const name = /^submodule\.(.*)\.path$/.exec(key)?.[1];
     if (!name || !linked.includes(path)) continue;
     // A linked worktree seldom has copies of its own, but the repository that it belongs to does.
-    const places = source ? [join(source.path, folder, path, '.git'), join(source.gitDir, 'modules', name)] : [];
-    const copy = places.slice(0, folder ? 1 : 2).find(existsSync);
+    const stored = [...within, name].flatMap((one) => ['modules', one]);
+    const copy = source && [join(source.path, folder, path, '.git'), join(source.gitDir, ...stored)].find(existsSync);
     if (!copy && declared.get(`submodule.${name}.update`) === 'none') continue;
     // As a URL it is fetched, so the user's stashes stay behind.
     const from = copy ? [`submodule.${name}.url=${pathToFileURL(copy.replace(/\/\.git$/, '')).href}`] : [];
@@ -56,11 +60,23 @@ export async function checkOutSubmodules(
       found.remarks.push(`${failure}, and stays empty as it is in your checkout. ${oneLine(messageOf(error), 300)}`);
       continue;
     }
-    const inner = await checkOutSubmodules(layout, origin, signal, join(folder, path));
+    const inner = await checkOutSubmodules(layout, origin, signal, join(folder, path), [...within, name]);
     found.paths.push(...inner.paths);
     found.remarks.push(...inner.remarks);
   }
   return found;
+}
+
+/** Leaves each submodule with only the history of the commit that it is at. */
+export async function dropLaterCommits({ repo }: Layout, paths: string[], signal: AbortSignal): Promise<void> {
+  for (const folder of paths.map((path) => join(repo, path)).filter((one) => existsSync(join(one, '.git')))) {
+    const git = userGit(folder);
+    const input = await git.bytes(['for-each-ref', '--format=delete %(refname)']);
+    await git(['update-ref', '--no-deref', '--stdin'], { input });
+    await git(['reflog', 'expire', '--expire=all', '--all']);
+    await git(['repack', '-a', '-d', '--quiet'], { signal });
+    await git(['prune'], { signal });
+  }
 }
 
 /** What a submodule's relative URL is relative to. git writes it where roles can read, so it has no password. */

@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { textIn } from '../support/api-rules.ts';
@@ -13,11 +13,11 @@ let repo;
 let fix;
 let turnsOf;
 
-function commit(message, files) {
-  writeFiles(repo, files);
-  site.git(repo, 'add', '--all');
-  site.git(repo, 'commit', '--quiet', `--message=${message}`);
-  return site.git(repo, 'rev-parse', 'HEAD');
+function commit(message, files, folder = repo) {
+  writeFiles(folder, files);
+  site.git(folder, 'add', '--all');
+  site.git(folder, 'commit', '--quiet', `--message=${message}`);
+  return site.git(folder, 'rev-parse', 'HEAD');
 }
 
 beforeAll(async () => {
@@ -94,6 +94,29 @@ test('only the true fix scores, no search finds it, a kill changes nothing, and 
   expect([...(await site.json('search', 'Greet'))]).toEqual([]);
   for (const folder of ['workspaces', 'missions']) expect(readdirSync(join(site.state, folder))).toEqual([]);
   expect((await site.bishop('eval', id)).stdout).toMatch(/1\/1 100% +21% to 100%[\s\S]*within noise/);
+});
+
+test('a trial has its submodules, and none of their later commits', async () => {
+  const [inner, outer, project] = [site.repo({ deep: '' }), site.repo(), site.repo({ 'tests/run.sh': 'true\n' })];
+  site.git(outer, 'submodule', '--quiet', 'add', inner, 'inner');
+  commit('Add inner', {}, outer);
+  site.git(project, 'submodule', '--quiet', 'add', outer, 'lib');
+  site.git(project, 'submodule', '--quiet', 'update', '--init', '--recursive');
+  commit('Add lib', {}, project);
+  commit('Greet', { greeting: '', 'tests/run.sh': 'ls greeting lib/inner/deep\n' }, project);
+  for (const folder of ['lib/inner', 'lib']) {
+    commit('Answer', { answer: FAREWELL }, join(project, folder));
+    site.git(join(project, folder), 'branch', 'later');
+  }
+  for (const gone of [inner, outer]) rmSync(gone, { recursive: true });
+
+  const look = 'git submodule --quiet foreach --recursive git cat-file --batch-all-objects --batch; touch greeting';
+  turnsOf = () => [bash(look), handIn()];
+  const { crews } = await site.json('eval', '--repo', project, '--test', 'sh tests/run.sh');
+  expect(crews.map(({ share }) => share)).toEqual([1, 1]);
+  const seen = resultsOf(api, REPLAYS).at(-1);
+  expect(seen).toMatch(/Add inner.*deep/s);
+  expect(seen).not.toContain(FAREWELL);
 });
 
 test('a trial that blocks is unsolved, but one that the total budget stops is not counted', async () => {

@@ -2,7 +2,7 @@ import { nameOfUrl } from '../../git/address.ts';
 import { checkOut, fetchLargeFiles } from '../../git/clone.ts';
 import { commitConfigIn, trySigner } from '../../git/signing.ts';
 import { checkoutsOf, type LocalSource, openSource } from '../../git/source.ts';
-import { checkOutSubmodules } from '../../git/submodules.ts';
+import { checkOutSubmodules, dropLaterCommits } from '../../git/submodules.ts';
 import { copyUserRules } from '../../git/user-rules.ts';
 import { readOwn, type Workspace } from '../../git/workspace.ts';
 import type { Mission } from '../../record/missions.ts';
@@ -29,6 +29,7 @@ export async function furnish(
   await trySigner(commitConfig);
   await checkOut(layout, base);
   const { paths: submodules, remarks: lacks } = await checkOutSubmodules(layout, source ?? repo, signal);
+  if (readOwn(layout, 'isTrial')) await dropLaterCommits(layout, submodules, signal);
   // The shell that launched the mission chose its toolchains, if that shell was on this machine.
   const toolchains = toolchainsFor(readOwn(layout, 'shell') ?? toolchainVariables(), checkouts);
   const clone = mission.clone + 1;
