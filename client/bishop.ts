@@ -138,7 +138,7 @@ export class Bishop extends Records {
   /** Measures crews on a repository's own history. */
   async evaluations(): Promise<Evaluations> {
     const { Evaluations } = await import('./eval/evaluations.ts');
-    return new Evaluations(this.db, () => this.link('worker'), this.#dialogue);
+    return new Evaluations(this.db, (need) => this.link(need), this.#dialogue);
   }
 
   /** The connection to Temporal, with the background processes started if they were not running. */

@@ -9,12 +9,7 @@ import {
   TemporalFailure,
 } from '@temporalio/workflow';
 import type { MissionInput } from './contract.ts';
-
-/** One crew's try at one case. Both count from 0. */
-export interface Trial {
-  case: number;
-  crew: number;
-}
+import { FIRST_TRIAL, type Trial, trialAfter } from './trial-order.ts';
 
 /** Why a trial's mission did not finish. For a block, `reason` is the block's. */
 export interface Stop {
@@ -25,8 +20,8 @@ export interface Stop {
 export interface EvaluationActivities {
   /** Makes the trial's repository, and gives it no more to spend than the evaluation has left. */
   openTrial(trial: Trial): Promise<{ id: string; workflow: 'mission' | 'baseline'; input: MissionInput }>;
-  /** Runs the real tests on what the trial made. Says whether the evaluation's budget is spent. */
-  scoreTrial(trial: Trial & { stop?: Stop }): Promise<{ spent: boolean }>;
+  /** Runs the real tests on what the trial made. Gives an `ending` if the evaluation cannot go on. */
+  scoreTrial(trial: Trial & { stop?: Stop }): Promise<{ isVoid: boolean; ending?: EvaluationEnding }>;
   closeEvaluation(ending: EvaluationEnding): Promise<void>;
 }
 
@@ -54,12 +49,12 @@ export async function evaluation(size: { cases: number; crews: number }): Promis
 }
 
 async function runTrials(cases: number, crews: number): Promise<EvaluationEnding> {
-  for (let turn = 0; turn < cases * crews; turn += 1) {
-    const trial = { case: Math.floor(turn / crews), crew: turn % crews };
+  for (let trial = FIRST_TRIAL; trial.case < cases; ) {
     const { id, workflow, input } = await openTrial(trial);
     const stop = await executeChild(workflow, { workflowId: id, args: [input] }).then(() => undefined, stopOf);
-    const { spent } = await scoreTrial({ ...trial, stop });
-    if (spent) return { state: 'done', cause: 'The budget ran out.' };
+    const { isVoid, ending } = await scoreTrial({ ...trial, stop });
+    if (ending) return ending;
+    trial = trialAfter(trial, crews, isVoid);
   }
   return { state: 'done' };
 }

@@ -9,18 +9,18 @@ import { openSource } from '../git/source.ts';
 import { freshTree, saveTemplate } from '../git/trees.ts';
 import { type Workspace, writeOwn } from '../git/workspace.ts';
 import { furnish } from '../missions/workspace/furnish.ts';
-import { SET_UP, TEST } from '../record/checks.ts';
+import { SET_UP } from '../record/checks.ts';
 import { createLayout, type Layout, removeFolder } from '../sandbox/layout.ts';
 import { Sandbox, type SandboxOwner } from '../sandbox/sandbox.ts';
 import { runCheck } from '../toolchains/checks.ts';
-import { type CheckResult, judge } from '../toolchains/comparison.ts';
+import type { CheckResult } from '../toolchains/comparison.ts';
 import { setUpFresh } from '../toolchains/fresh.ts';
 import { codingGrant } from '../toolchains/grants.ts';
 import { savePristineHome } from '../toolchains/pristine-home.ts';
 import { setUp } from '../toolchains/setup.ts';
 import { type Launch, survey } from '../toolchains/survey.ts';
-import { withRealTests } from './copies.ts';
 import type { Case, History } from './folder.ts';
+import { commitFor, type Sitting } from './sittings.ts';
 
 /** Tells a workspace that is about to be made which toolchains to show, and what to hide. */
 export async function leaveTerms(layout: Layout, { shell, checkouts }: History): Promise<void> {
@@ -41,7 +41,7 @@ export interface Exam {
   copy: Layout;
   workspace: Workspace;
   launch: Launch;
-  subject: Pick<Case, 'commit' | 'parent' | 'goal'>;
+  subject: Omit<Case, 'suites'>;
 }
 
 export async function prepareExam(
@@ -49,9 +49,9 @@ export async function prepareExam(
   history: History,
   { owner, copy, subject }: Pick<Exam, 'owner' | 'copy' | 'subject'>,
 ): Promise<Exam> {
-  const { commit, parent, goal } = subject;
+  const { commit, parent, goal, commands } = subject;
   const { signal, settings } = owner;
-  const request = { ...history.commands, goal, repo: copy.repo };
+  const request = { ...commands, goal, repo: copy.repo };
   await createClone(layout, 'exam', parent);
   await fetchCommit(layout, copy.repo, parent, signal);
   await fetchCommit(copy, history.repo, commit, signal);
@@ -67,21 +67,31 @@ export async function prepareExam(
   return { owner, copy, workspace, launch, subject };
 }
 
-/** Runs the real tests on a fresh checkout of some work. */
-export async function examine(exam: Exam, work: string, command: string): Promise<CheckResult> {
+export interface Named {
+  name: string;
+  command: string;
+}
+
+/** Runs commands on a fresh checkout, and gives each with its result. */
+export async function examine<Check extends Named>(
+  exam: Exam,
+  sitting: Sitting,
+  checks: Check[],
+): Promise<[Check, CheckResult][]> {
+  if (!checks.length) return [];
   const { owner, copy, workspace, launch, subject } = exam;
-  const tested = await fetchCommit(workspace, copy.repo, await withRealTests(copy, work, subject), owner.signal);
+  const tested = await fetchCommit(workspace, copy.repo, await commitFor(copy, subject, sitting), owner.signal);
   await fetchLargeFiles(workspace, copy.repo, subject.parent, tested, owner.signal);
   const tree = await freshTree(workspace, workspace, tested);
   const setup = await setUpFresh(owner, workspace, tree, launch);
-  if (!setup.passed) return { name: SET_UP, passed: false, output: setup.output };
-  const sandbox = new Sandbox(tree, codingGrant(owner, tree), owner);
-  const running = runCheck(sandbox, tree, { name: TEST, command }, launch.limits.commandMinutes);
-  const { log: _, ...result } = await running.finally(() => sandbox.close());
-  return result;
-}
+  if (!setup.passed) return checks.map((check) => [check, { name: SET_UP, passed: false, output: setup.output }]);
 
-/** Nothing fails that passed on the real commit, and as many tests pass, so turning the tests off solves nothing. */
-export const isAsGood = (result: CheckResult, expected: CheckResult): boolean =>
-  ['passing', 'known'].includes(judge(expected, result).standing) &&
-  (result.passedCount ?? 0) >= (expected.passedCount ?? 0);
+  const results: [Check, CheckResult][] = [];
+  for (const check of checks) {
+    const sandbox = new Sandbox(tree, codingGrant(owner, tree), owner);
+    const running = runCheck(sandbox, tree, check, launch.limits.commandMinutes);
+    const { log: _, ...result } = await running.finally(() => sandbox.close());
+    results.push([check, result]);
+  }
+  return results;
+}

@@ -3,7 +3,8 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { MissionInput } from '../../workflows/contract.ts';
-import type { EvaluationEnding, Stop, Trial } from '../../workflows/evaluation.ts';
+import type { EvaluationEnding, Stop } from '../../workflows/evaluation.ts';
+import type { Trial } from '../../workflows/trial-order.ts';
 import { inHome } from '../base/settings/home.ts';
 import type { Roles } from '../base/settings/schema.ts';
 import type { Rule } from '../lessons/directives.ts';
@@ -26,9 +27,19 @@ export interface Case {
   parent: string;
   /** The commit's message. */
   goal: string;
-  /** The command that proved it, and how that went on the commit itself. */
-  test: string;
+  /** What its trials are launched with. */
+  commands: Pick<MissionInput, 'test' | 'setup' | 'folder' | 'checks'>;
+  suites: Suite[];
+}
+
+/** A test command that proved a case. */
+export interface Suite {
+  name: string;
+  command: string;
+  /** How it went on the commit itself. */
   expected: CheckResult;
+  /** The fewest tests that pass on a solution, or 0 if the output has no count. */
+  leastPassing: number;
 }
 
 export interface Crew {

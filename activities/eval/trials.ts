@@ -1,9 +1,11 @@
 // Opens and scores an evaluation's trials. Each is a mission in the evaluation's own record, on a copy of the parent.
 import { existsSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { cancellationSignal } from '@temporalio/activity';
-import type { EvaluationActivities, EvaluationEnding, Stop, Trial } from '../../workflows/evaluation.ts';
+import { activityInfo, cancellationSignal } from '@temporalio/activity';
+import type { EvaluationActivities, EvaluationEnding, Stop } from '../../workflows/evaluation.ts';
 import { branchOf, tidyUsd } from '../../workflows/status.ts';
+import { FIRST_TRIAL, type Trial, trialAfter } from '../../workflows/trial-order.ts';
+import { messageOf } from '../base/errors.ts';
 import { privateFolder } from '../base/settings/home.ts';
 import { sum } from '../base/sum.ts';
 import { tipOf } from '../git/clone.ts';
@@ -17,7 +19,7 @@ import type { Db } from '../record/tables.ts';
 import { stash, unstash } from '../record/texts.ts';
 import { createLayout, type Layout, layoutOf, removeFolder, rootOf } from '../sandbox/layout.ts';
 import { copyUpTo } from './copies.ts';
-import { examine, inScratch, isAsGood, leaveTerms, prepareExam } from './exam.ts';
+import { inScratch, leaveTerms, prepareExam } from './exam.ts';
 import {
   type Case,
   type Crew,
@@ -29,6 +31,8 @@ import {
   trialId,
   writePart,
 } from './folder.ts';
+import { gistOf } from './gist.ts';
+import { mark } from './marking.ts';
 
 /** `services` has the evaluation's own record. */
 export interface Evaluation {
@@ -39,6 +43,8 @@ export interface Evaluation {
 
 /** These stop a trial through no fault of its crew's. */
 const MISHAPS = ['api', 'interrupted'];
+/** Marking runs set-up, whose registry may be down for a moment. */
+const MARKING_TRIES = 4;
 
 const copyFor = ({ id }: Evaluation, mission: string): Layout => createLayout(join(scratchOf(id), mission));
 
@@ -54,7 +60,7 @@ export async function openTrial(evaluation: Evaluation, trial: Trial): ReturnTyp
   const { mission, subject, crew } = partsOf(evaluation, trial);
   const budgetUsd = Math.min(plan.trialBudgetUsd, leftOf(plan, readPart(id, 'results') ?? []));
   const { repo, root } = copyFor(evaluation, mission);
-  const input = { ...plan.history.commands, goal: subject.goal, repo, base: subject.parent, budgetUsd };
+  const input = { ...subject.commands, goal: subject.goal, repo, base: subject.parent, budgetUsd };
   if (!(await findMission(db, mission))) {
     await removeFolder(root);
     await copyUpTo(copyFor(evaluation, mission), plan.history.repo, subject.parent, cancellationSignal());
@@ -78,7 +84,7 @@ const leftOf = ({ budgetUsd }: Plan, results: TrialResult[]): number =>
 export async function scoreTrial(
   evaluation: Evaluation,
   { stop, ...trial }: Trial & { stop?: Stop },
-): Promise<{ spent: boolean }> {
+): ReturnType<EvaluationActivities['scoreTrial']> {
   const { id, plan, services } = evaluation;
   const { db } = services;
   const { mission, subject } = partsOf(evaluation, trial);
@@ -89,13 +95,23 @@ export async function scoreTrial(
 
   const results = readPart(id, 'results') ?? [];
   if (!results.some((result) => trialId(id, result) === mission)) {
-    const isVoid = !!stop && (starved || MISHAPS.includes(stop.reason) || !(await readCalls(db, mission)).length);
     const why = stop ? { ...stop, text: await unstash(db, stop.text) } : await failureOf(evaluation, mission, subject);
+    const isVoid = !!why && (starved || MISHAPS.includes(why.reason) || !(await readCalls(db, mission)).length);
     results.push({ ...trial, outcome: isVoid ? 'void' : why ? 'unsolved' : 'solved', stop: why, ...figuresOf(row) });
     await writePart(id, 'results', results);
   }
   await clearAway(id, mission);
-  return { spent: starved || leftOf(plan, results) <= 0 };
+  const isVoid = results.at(-1)?.outcome === 'void';
+  if (starved || leftOf(plan, results) <= 0) return { isVoid, ending: { state: 'done', cause: 'The budget ran out.' } };
+  return { isVoid, ending: endingIfApiIsLost(results) };
+}
+
+/** One case may be refused for what is in it. When two running are stopped by the API, so would the rest be. */
+function endingIfApiIsLost(results: TrialResult[]): EvaluationEnding | undefined {
+  const last = results.at(-1);
+  const before = results.findLast((result) => result.case !== last?.case);
+  if (last?.stop?.reason !== 'api' || before?.stop?.reason !== 'api') return undefined;
+  return { state: 'failed', cause: `The API stopped two cases running. ${gistOf(last.stop.text)}` };
 }
 
 function figuresOf(row: Mission): Pick<TrialResult, 'costUsd' | 'workedMs' | 'rounds' | 'escalations'> {
@@ -114,10 +130,15 @@ async function failureOf(evaluation: Evaluation, mission: string, subject: Case)
   const copy = copyFor(evaluation, mission);
   const work = (await tipOf(copy, copy.repo, branchOf(mission))) ?? subject.parent;
   const owner = { settings: services.settings, fence: 0, signal: cancellationSignal() };
-  const result = await inScratch(scratchOf(id), async (layout) =>
-    examine(await prepareExam(layout, plan.history, { owner, copy, subject }), work, subject.test),
-  );
-  return isAsGood(result, subject.expected) ? undefined : { reason: 'tests', text: result.output };
+  try {
+    const text = await inScratch(scratchOf(id), async (layout) =>
+      mark(await prepareExam(layout, plan.history, { owner, copy, subject }), work, subject.suites),
+    );
+    return text ? { reason: 'tests', text } : undefined;
+  } catch (error) {
+    if (owner.signal.aborted || activityInfo().attempt < MARKING_TRIES) throw error;
+    return { reason: 'interrupted', text: `It could not be marked. ${gistOf(messageOf(error))}` };
+  }
 }
 
 /** Keeps the trial's documents, among the evaluation's own. */
@@ -132,7 +153,8 @@ async function clearAway(id: string, mission: string): Promise<void> {
 export async function closeEvaluation(id: string, plan: Plan, db: Db, ending: EvaluationEnding): Promise<void> {
   if (readPart(id, 'ending')) return;
   const results = readPart(id, 'results') ?? [];
-  const next = { case: Math.floor(results.length / plan.crews.length), crew: results.length % plan.crews.length };
+  const last = results.at(-1);
+  const next = last ? trialAfter(last, plan.crews.length, last.outcome === 'void') : FIRST_TRIAL;
   const mission = trialId(id, next);
   if (await findMission(db, mission)) {
     await conclude(db, { mission, ending: 'cancelled' });

@@ -41,7 +41,10 @@ export async function resolveId(db: Db, given: string): Promise<string> {
   const ids = await missionsNamed(db, given);
   if (ids.length > 1) throw ambiguous(ids);
   if (ids[0]) return ids[0];
-  throw new InputError(`There is no mission ${oneLine(given)}. \`bishop status\` lists them.`);
+  const instead = /^eval-\d/.test(given)
+    ? 'An evaluation is followed with `bishop eval ID`, and stopped with `bishop eval ID --cancel`.'
+    : '`bishop status` lists them.';
+  throw new InputError(`There is no mission ${oneLine(given)}. ${instead}`);
 }
 
 export const ambiguous = (ids: string[]): InputError =>

@@ -1,4 +1,5 @@
 // What a commit says about how to work on it: its settings, its commands, its instructions and its shape.
+import type * as z from 'zod';
 import type { MissionInput } from '../../workflows/contract.ts';
 import { lowered, parseSettings } from '../base/settings/load.ts';
 import { type Limits, RepositorySettings, type Roles, type Settings } from '../base/settings/schema.ts';
@@ -42,18 +43,20 @@ export interface Survey {
   remarks: string[];
 }
 
+/** A commit's bishop.json, if it has one. `files` are its paths, if they are at hand. */
+export async function repositorySettingsAt(
+  git: Git,
+  commit: string,
+  files?: string[],
+): Promise<z.infer<typeof RepositorySettings> | undefined> {
+  const name = (files ?? (await pathsIn(git, commit))).find((path) => /^bishop\.json$/i.test(path));
+  if (!name) return undefined;
+  return parseSettings(RepositorySettings, (await readFiles(git, commit, [name])).get(name) ?? Buffer.alloc(0), name);
+}
+
 export async function survey(git: Git, base: string, input: MissionInput, settings: Settings): Promise<Survey> {
   const files = await pathsIn(git, base);
-  const named = (names: string[]): string[] =>
-    files.filter((path) => path.length < 30 && names.includes(path.toLowerCase()));
-  const [settingsFile] = named(['bishop.json']);
-  const contents = await readFiles(git, base, named(['bishop.json']));
-
-  const own = parseSettings(
-    RepositorySettings,
-    contents.get(settingsFile ?? '') ?? Buffer.alloc(0),
-    settingsFile ?? '',
-  );
+  const own = (await repositorySettingsAt(git, base, files)) ?? RepositorySettings.parse({});
   const given = { folder: input.folder, test: input.test ?? own.test };
   const detected = await readCommit(git, base, (project) => detectCommands(project, given), files);
   const command = (name: 'setup' | 'test'): string | undefined =>

@@ -32,6 +32,12 @@ const matches = (patterns: RegExp[], text: string): boolean => patterns.some((pa
 
 export const isTestFile = (path: string): boolean => matches(TEST_FILE, path);
 
+const MANIFEST =
+  /(^|\/)((package|composer)\.json|(pyproject|Cargo)\.toml|CMakeLists\.txt|pom\.xml|build\.gradle(\.kts)?)$/;
+
+/** By its name alone, whatever has changed in it. */
+export const canChangeWhatRuns = (path: string): boolean => matches([...RUNNER_SETTINGS, MANIFEST], path);
+
 export async function testChangesIn(layout: Layout, files: ChangedFile[], command: string = ''): Promise<string[]> {
   const run = pathsRunBy(command, layout.repo);
   const tests: string[] = [];

@@ -12,7 +12,7 @@ export function dollars(text: string): number {
 
 export function number(text: string): number {
   if (/^\d{1,9}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('Give a number.');
+  throw new InvalidArgumentError('Give a whole number.');
 }
 
 export const each = (value: string, earlier: string[] = []): string[] => [...earlier, value];

@@ -25,8 +25,14 @@ export async function evaluate(session: Session, id: string | undefined, options
   }
   if (Object.keys(terms).length)
     throw new InputError("An evaluation's terms are fixed. Leave the id out to start another.");
-  if (!cancel) return follow(session, id);
-  const report = await (await (await session.bishop()).evaluations()).cancel(id);
+  const evaluations = await (await session.bishop()).evaluations();
+  if (!cancel) {
+    const now = evaluations.report(id);
+    if (now.state === 'running')
+      session.say(`${now.id} is running. Each trial is shown when it ends, and Ctrl-C only detaches.`);
+    return follow(session, id);
+  }
+  const report = await evaluations.cancel(id);
   session.result(report, () => scoresView(report));
   return EXIT.fine;
 }
@@ -44,12 +50,15 @@ async function begin(session: Session, options: Omit<EvalOptions, 'cancel'>): Pr
   return follow(session, report.id);
 }
 
-/** Lets the search remove its clones after a Ctrl-C. */
+/** Lets the search remove its clones after a Ctrl-C, or when the terminal is closed. */
 async function untilInterrupted(work: (signal: AbortSignal) => Promise<EvalReport>): Promise<EvalReport> {
   const interruption = new AbortController();
   const stop = (): void => interruption.abort(new Error('Stopped. Nothing was spent.'));
-  process.once('SIGINT', stop);
-  return work(interruption.signal).finally(() => process.off('SIGINT', stop));
+  const signals = ['SIGINT', 'SIGHUP', 'SIGTERM'];
+  for (const signal of signals) process.once(signal, stop);
+  return work(interruption.signal).finally(() => {
+    for (const signal of signals) process.off(signal, stop);
+  });
 }
 
 async function follow(session: Session, id: string): Promise<number> {
@@ -60,5 +69,5 @@ async function follow(session: Session, id: string): Promise<number> {
     told = now.trials.length;
   });
   session.result(report, () => scoresView(report));
-  return report.state === 'done' ? EXIT.fine : EXIT.failed;
+  return report.state === 'done' && report.cases.some(({ counted }) => counted) ? EXIT.fine : EXIT.failed;
 }

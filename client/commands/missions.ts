@@ -1,6 +1,7 @@
 // status, answer, steer and cancel.
 import { InputError } from '../../activities/base/errors.ts';
 import { count, paragraphs, plain } from '../../activities/base/text/prose.ts';
+import { unfinishedEvaluations } from '../../activities/eval/folder.ts';
 import type { Drift } from '../../activities/git/base.ts';
 import type { MissionEvent } from '../../activities/record/events.ts';
 import { hasWords } from '../../activities/record/ids.ts';
@@ -57,6 +58,7 @@ export async function status(
     paragraphs(
       missionList(hasMore ? missions.slice(0, -1) : missions) || 'No missions yet. Start one with: bishop run "goal"',
       hasMore && ink.dim('There are older missions: bishop status --all'),
+      ...unfinishedEvaluations().map((one) => `An evaluation is under way: bishop eval ${one}`),
       stalledNote(missions),
     ),
   );

@@ -14,8 +14,10 @@ import {
   writePart,
 } from '../../activities/eval/folder.ts';
 import { describeWorkflow } from '../../activities/missions/starting/restart.ts';
+import { openSqlite } from '../../activities/record/database.ts';
 import type { Db } from '../../activities/record/tables.ts';
 import { removeFolder } from '../../activities/sandbox/layout.ts';
+import type { Need } from '../../workers/background.ts';
 import type { Dialogue } from '../../workers/programs.ts';
 import { hostQueue } from '../../workflows/activities.ts';
 import type { Link } from '../connection.ts';
@@ -29,12 +31,20 @@ const NO_CASES =
 const newId = (): string =>
   `eval-${new Date().toISOString().slice(0, 10).replaceAll('-', '')}-${randomBytes(3).toString('hex')}`;
 
+async function closeWithNoWorker(id: string): Promise<void> {
+  const { closeEvaluation } = await import('../../activities/eval/trials.ts');
+  const plan = readPart(id, 'plan');
+  if (!plan) return;
+  const db = await openSqlite(inEvaluation(id, 'record.db'));
+  await closeEvaluation(id, plan, db, { state: 'cancelled' }).finally(() => db.destroy());
+}
+
 export class Evaluations {
   readonly #db: Db;
-  readonly #linkUp: () => Promise<Link>;
+  readonly #linkUp: (need: Need) => Promise<Link>;
   readonly #dialogue: Dialogue;
 
-  constructor(db: Db, linkUp: () => Promise<Link>, dialogue: Dialogue) {
+  constructor(db: Db, linkUp: (need: Need) => Promise<Link>, dialogue: Dialogue) {
     this.#db = db;
     this.#linkUp = linkUp;
     this.#dialogue = dialogue;
@@ -53,7 +63,7 @@ export class Evaluations {
     try {
       const plan = await this.#plan(id, input, true, signal);
       if (!plan.cases.length) throw new InputError(NO_CASES);
-      const { temporal } = await this.#linkUp();
+      const { temporal } = await this.#linkUp('worker');
       signal?.throwIfAborted();
       await temporal.workflow.start('evaluation', {
         workflowId: id,
@@ -86,7 +96,7 @@ export class Evaluations {
   /** Waits until it is over. `onProgress` is called on each look. */
   async watch(named: string, onProgress?: (report: EvalReport) => void): Promise<EvalReport> {
     const { id, state } = this.report(named);
-    if (state === 'running') await this.#linkUp();
+    if (state === 'running') await this.#linkUp('worker');
     for (; ; await sleep(POLL_MS)) {
       const report = this.report(id);
       onProgress?.(report);
@@ -98,10 +108,15 @@ export class Evaluations {
   async cancel(named: string): Promise<EvalReport> {
     const { id, state } = this.report(named);
     if (state !== 'running') throw new InputError(`${id} is already ${state}.`);
-    const { temporal } = await this.#linkUp();
+    const { temporal, embedded, peers } = await this.#linkUp('either');
+    const workflow = temporal.workflow.getHandle(id);
+    const isRunning = (await describeWorkflow(temporal, id))?.status.name === 'RUNNING';
+    if (embedded && !peers.length) {
+      // No worker could start, for want of a key or of usable settings.
+      if (isRunning) await workflow.terminate('It was cancelled.');
+      await closeWithNoWorker(id);
+    } else if (isRunning) await workflow.cancel();
     // The worker closes one whose workflow is gone.
-    if ((await describeWorkflow(temporal, id))?.status.name === 'RUNNING')
-      await temporal.workflow.getHandle(id).cancel();
     return this.watch(id);
   }
 

@@ -10,7 +10,7 @@ import { dollars, lines, oneLine } from '../../activities/base/text/prose.ts';
 import { modelFor } from '../../activities/crew/roles.ts';
 import { findCases } from '../../activities/eval/cases.ts';
 import { copyUpTo } from '../../activities/eval/copies.ts';
-import type { Crew, History, Plan } from '../../activities/eval/folder.ts';
+import type { History, Plan } from '../../activities/eval/folder.ts';
 import { evaluationSettings } from '../../activities/eval/settings.ts';
 import { folderAt, splitSecret } from '../../activities/git/address.ts';
 import { checkGit, credentialFile, saveCredential, userGit } from '../../activities/git/git.ts';
@@ -66,7 +66,9 @@ export async function planEvaluation(given: EvalInput, planning: Planning): Prom
   const roles = Object.fromEntries(ROLES.map((role) => [role, modelFor(role, settings.roles, launch.roles)]));
   const crews = crewsFor({ roles, directives }, input.crews, input.baseline);
   const budgetUsd = input.budgetUsd ?? launch.limits.budgetUsd;
-  if (planning.toRun) await checkCanRun(db, settings, crews, budgetUsd);
+  const models = [...new Set(crews.flatMap(({ roles }) => Object.values(roles).flatMap(({ model }) => model ?? [])))];
+  checkPrices(models, settings);
+  if (planning.toRun) await checkCanRun(db, settings, models, budgetUsd);
 
   await ensurePrograms(SANDBOX_PROGRAMS, planning);
   say(`Looking for cases in ${repo}. This runs its tests, and asks no model.`);
@@ -103,14 +105,12 @@ async function openHistory(
   return { repo, history: { repo: copy.repo, checkouts: [], shell, commands: { test, setup } }, head };
 }
 
-async function checkCanRun(db: Db, settings: Settings, crews: Crew[], budgetUsd: number): Promise<void> {
+async function checkCanRun(db: Db, settings: Settings, models: string[], budgetUsd: number): Promise<void> {
   if (!chosenRoute()) throw new InputError(NO_ROUTE);
   const leftToday = (settings.dailyBudgetUsd ?? Number.POSITIVE_INFINITY) - (await spentInADay(db));
   if (budgetUsd > leftToday)
     throw new InputError(
       `The budget is ${dollars(budgetUsd)}, and your dailyBudgetUsd has ${dollars(Math.max(0, leftToday))} left. Lower the one, or raise the other.`,
     );
-  const models = [...new Set(crews.flatMap(({ roles }) => Object.values(roles).flatMap(({ model }) => model ?? [])))];
-  checkPrices(models, settings);
   await checkModelsIfDue(models);
 }

@@ -1,5 +1,6 @@
 import { count, dollars, duration, lines, oneLine, paragraphs, percent } from '../../activities/base/text/prose.ts';
 import { inEvaluation, type TrialResult } from '../../activities/eval/folder.ts';
+import { gistOf } from '../../activities/eval/gist.ts';
 import type { Comparison, EvalReport, Score } from '../eval/report.ts';
 import { passage } from './style.ts';
 
@@ -33,7 +34,7 @@ export function planView({ id, cases, crews, mostUsd, trialBudgetUsd }: EvalRepo
 }
 
 export function trialLine({ crews }: EvalReport, { outcome, stop, costUsd, ...trial }: TrialResult): string {
-  const why = stop && (stop.reason === 'tests' ? 'The real tests fail.' : oneLine(stop.text, 160));
+  const why = stop && (stop.reason === 'tests' ? stop.text.split('\n')[0] : gistOf(stop.text));
   const verdict = outcome === 'void' ? 'not counted' : outcome;
   return `Case ${trial.case + 1}, ${oneLine(crews[trial.crew]?.name ?? '')}: ${verdict}, ${dollars(costUsd)}. ${why ?? ''}`;
 }

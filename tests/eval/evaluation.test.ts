@@ -1,6 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { httpError } from '../support/api.ts';
 import { textIn } from '../support/api-rules.ts';
 import { bash, handIn } from '../support/script.ts';
 import { eventually, NO_KEY, Site, writeFiles } from '../support/site.ts';
@@ -48,7 +49,7 @@ test('a dry run needs no key, keeps only commits whose tests fail on the parent,
   expect(JSON.parse(stdout)).toMatchObject({ id: null, mostUsd: 50, cases: [{ commit: fix }] });
   expect(stderr).toMatch(/Skipped \w+ Tidy up\n +Its tests do no worse on the parent/);
   expect(stderr).toMatch(/Break a test\n +It has failing tests that the parent does not/);
-  expect(stderr).toMatch(/Take leave\n +Set-up installs a later release.*deps\/farewell/);
+  expect(stderr).toMatch(/Take leave\n +A later release is installed.*deps\/farewell/);
   expect(readdirSync(join(site.state, 'evals'))).toEqual([]);
 });
 
@@ -119,12 +120,41 @@ test('a trial has its submodules, and none of their later commits', async () => 
   expect(seen).not.toContain(FAREWELL);
 });
 
+test('an API that stops two cases running fails the evaluation, and no other crew is paid for either', async () => {
+  const project = site.repo({ 'tests/run.sh': 'true\n' });
+  for (const name of ['one', 'two', 'three'])
+    commit(`Add ${name}`, { [name]: '', 'tests/run.sh': `ls ${name}\n` }, project);
+  turnsOf = () => [{ fault: httpError(401, 'authentication_error', 'Revoked') }];
+  const report = await site.json('eval', '--repo', project, '--test', 'sh tests/run.sh');
+  expect(report).toMatchObject({ exitCode: 1, state: 'failed', cause: expect.stringContaining('Revoked') });
+  expect(report.trials).toMatchObject([0, 1].map((index) => ({ case: index, crew: 0, outcome: 'void' })));
+});
+
+test('a running evaluation shows in the status, and can be cancelled with no key after `down`', async () => {
+  turnsOf = () => ['hold'];
+  const earlier = api.requests.length;
+  const { id } = await site.json('eval', '--repo', repo, '--base', fix, '--detach');
+  await eventually(() => api.requests.slice(earlier).some(({ fault }) => fault === 'hold'));
+  expect(await site.output('status')).toContain(`bishop eval ${id}`);
+  expect((await site.bishop('cancel', id)).stderr).toContain('bishop eval ID --cancel');
+
+  await site.json('down');
+  const { stdout } = await site.bishopWith(NO_KEY, 'eval', id, '--cancel', '--json');
+  expect(JSON.parse(stdout)).toMatchObject({ state: 'cancelled', trials: [{ outcome: 'void' }] });
+  expect(readdirSync(join(site.state, 'workspaces'))).toEqual([]);
+});
+
 test('a trial that blocks is unsolved, but one that the total budget stops is not counted', async () => {
   site.configure({ limits: { budgetUsd: 0.001 } });
   const blocked = await site.json('eval', '--repo', repo, '--base', fix, '--budget', '5');
   expect(blocked.crews).toMatchObject(Array(2).fill({ share: 0, blocked: 1 }));
 
   const starved = await site.json('eval', '--repo', repo, '--base', fix, '--budget', '0.0005');
-  expect(starved).toMatchObject({ cause: 'The budget ran out.', costUsd: 0, trials: [{ outcome: 'void' }] });
+  expect(starved).toMatchObject({
+    exitCode: 1,
+    cause: 'The budget ran out.',
+    costUsd: 0,
+    trials: [{ outcome: 'void' }],
+  });
   expect(starved.crews[0].share).toBe(null);
 });

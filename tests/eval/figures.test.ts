@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isAsGood } from '../../activities/eval/exam.ts';
+import { shortfallOf } from '../../activities/eval/marking.ts';
 import { crewsFor } from '../../client/eval/crews.ts';
 import { reportOf } from '../../client/eval/report.ts';
 import { chanceOfSplit, interval } from '../../client/eval/statistics.ts';
@@ -53,12 +53,13 @@ test('a difference is within noise until it is unlikely for all the pairs togeth
   expect(isNoise('ssssss', 'uuuuuu', 'uuuuuu')).toBe(true);
 });
 
-test('work is as good as the real commit only if nothing more fails, and no fewer tests pass', () => {
+test('work is as good as the real commit only if nothing more fails, and enough tests pass', () => {
   const expected = { passed: false, failures: ['old'], passedCount: 5 };
-  expect(isAsGood(expected, expected)).toBe(true);
-  expect(isAsGood({ passed: true, passedCount: 6 }, expected)).toBe(true);
-  expect(isAsGood({ ...expected, failures: ['new'] }, expected)).toBe(false);
-  expect(isAsGood({ passed: true }, expected)).toBe(false);
+  const suite = { expected, leastPassing: 5 };
+  expect(shortfallOf(expected, suite)).toBeUndefined();
+  expect(shortfallOf({ passed: true, passedCount: 6 }, suite)).toBeUndefined();
+  expect(shortfallOf({ ...expected, failures: ['new'] }, suite)).toContain('The real tests fail');
+  expect(shortfallOf({ passed: true }, suite)).toContain('0 pass, and 5 must');
 });
 
 test("a crew is the user's own but for what is named, and a change that means nothing is refused", () => {

@@ -57,7 +57,8 @@ export function serveModels(turnsOf) {
     }
     if (!has('submit_work')) return { blocks: [has('submit_review') ? approve() : notesOf()] };
     const next = (await turnsOf(request))[request.turn];
-    return next === 'hold' ? { fault: next } : { blocks: [next] };
+    if (next === 'hold') return { fault: next };
+    return next.fault ? next : { blocks: [next] };
   });
 }
 

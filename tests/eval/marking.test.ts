@@ -1,0 +1,109 @@
+// Which commits are cases, and which work solves one. No model and no Temporal takes part.
+import { join } from 'node:path';
+import { afterAll, beforeAll, beforeEach, expect, test, vi } from 'vitest';
+import { loadSettings } from '../../activities/base/settings/load.ts';
+import { findCases } from '../../activities/eval/cases.ts';
+import { copyUpTo } from '../../activities/eval/copies.ts';
+import { inScratch, prepareExam } from '../../activities/eval/exam.ts';
+import { mark } from '../../activities/eval/marking.ts';
+import { removeFolder } from '../../activities/sandbox/layout.ts';
+import { Site, writeFiles } from '../support/site.ts';
+
+const site = new Site();
+beforeAll(() => site.open());
+beforeEach(() => void vi.stubEnv('BISHOP_HOME', site.state));
+afterAll(async () => {
+  site.api.close();
+  await removeFolder(site.root);
+});
+
+/** A repository whose commits add each set of files in turn, and what a search of it finds. */
+async function searched([first, ...later], { commands = {}, PATH = process.env.PATH } = {}) {
+  const repo = site.repo(first);
+  const commit = (files) => {
+    writeFiles(repo, files);
+    site.git(repo, 'add', '--all');
+    site.git(repo, 'commit', '--quiet', '--message=Change');
+    return site.git(repo, 'rev-parse', 'HEAD');
+  };
+  const head = later.map(commit).at(-1);
+  const owner = { settings: loadSettings(), fence: 0, signal: new AbortController().signal };
+  const history = { repo, checkouts: [repo], shell: { PATH }, commands };
+  const scratch = join(site.state, 'scratch');
+  const skips = [];
+  const cases = await findCases({
+    owner,
+    history,
+    head,
+    wanted: 5,
+    scratch,
+    onTried: (_, why) => why && skips.push(why),
+  });
+
+  /** Why some files on the parent do not solve the first case. */
+  const shortfallWith = (files) =>
+    inScratch(scratch, async (copy) => {
+      const [subject] = cases;
+      site.git(repo, 'switch', '--quiet', '--detach', subject.parent);
+      const work = await copyUpTo(copy, repo, commit(files), owner.signal);
+      return inScratch(scratch, async (layout) =>
+        mark(await prepareExam(layout, history, { owner, copy, subject }), work, subject.suites),
+      );
+    });
+  return { cases, skips, shortfallWith };
+}
+
+test('a fix that registers a test of its own solves the case, and turning the tests off does not', async () => {
+  const Makefile = 'test:\n\tsh tests/greets.sh\n';
+  const { shortfallWith } = await searched([
+    { Makefile, 'tests/greets.sh': 'true', greeting: 'hi' },
+    { 'tests/greets.sh': 'grep hello greeting', greeting: 'hello' },
+  ]);
+  const own = { Makefile: `${Makefile}\tsh tests/own.sh\n`, 'tests/own.sh': 'true' };
+  expect(await shortfallWith({ ...own, greeting: 'hello' })).toBeUndefined();
+  expect(await shortfallWith({ ...own, 'tests/greets.sh': 'exit 0' })).toContain('The real tests fail');
+  expect(await shortfallWith({ Makefile: 'test:\n\t-sh tests/greets.sh\n' })).toContain('even on the old code');
+});
+
+test('fixtures come with the real tests, tests inside the source are not asked for, and none may be silenced', async () => {
+  const tap = (name, passes) => `if ${passes}; then echo 'ok - ${name}'; else echo 'not ok - ${name}'; failed=1; fi\n`;
+  const suite = (tests) => `echo 'TAP version 13'; . ./code.sh\n${tests}echo 1..9; exit $failed`;
+  const { cases, shortfallWith } = await searched(
+    [
+      { 'tests/run.sh': suite(tap('old', 'true')), 'code.sh': 'word=hi\n' },
+      {
+        'tests/run.sh': suite(tap('old', 'true') + tap('greets', 'grep -q $word src/__fixtures__/words')),
+        'src/__fixtures__/words': 'hello',
+        'code.sh': `word=hello\n${tap('inline', 'true')}`,
+      },
+      { 'tests/run.sh': 'cat src/__fixtures__/more', 'src/__fixtures__/more': '' },
+    ],
+    { commands: { test: 'sh tests/run.sh' } },
+  );
+  expect(cases).toMatchObject([{ suites: [{ expected: { passedCount: 3 } }] }]);
+  expect(await shortfallWith({ 'code.sh': 'word=hello\n' })).toBeUndefined();
+  expect(await shortfallWith({ 'code.sh': 'exit 0\n' })).toContain('Too few of the real tests ran');
+});
+
+test('every suite must pass, today’s bishop.json serves older commits, and a check that would block is off', async () => {
+  const checks = { 'tests:web': 'sh web/test.sh', lint: 'false', types: 'true' };
+  const before = { 'api/test.sh': 'true', 'web/test.sh': 'true' };
+  const fix = { 'api/test.sh': 'ls api/made', 'api/made': '', 'web/test.sh': 'ls web/made', 'web/made': '' };
+  const settings = { 'bishop.json': JSON.stringify({ test: 'sh api/test.sh', checks }) };
+  const { cases, shortfallWith } = await searched([before, fix, settings]);
+  expect(cases.map(({ commands }) => commands.checks)).toEqual([{ ...checks, lint: '' }]);
+  expect(await shortfallWith({ 'api/made': '' })).toMatch(/The real tests fail.*web\/made/s);
+  expect(await shortfallWith({ 'api/made': '', 'web/made': '' })).toBeUndefined();
+});
+
+test('a commit is skipped if a toolchain has a later release, or with the end of what a failed set-up said', async () => {
+  const line = 'A line that is long enough to be nobody else’s\n';
+  const commits = [{ 'tests/run.sh': 'true' }, { 'tests/run.sh': 'ls greeter.rb', 'greeter.rb': line }];
+  writeFiles(site.home, { 'ruby/bin/ruby': '#!/bin/sh\n', 'ruby/lib/greeter.rb': line });
+  const test = 'sh tests/run.sh';
+  const leaky = await searched(commits, { commands: { test }, PATH: `${site.home}/ruby/bin:${process.env.PATH}` });
+  expect(leaky.skips).toEqual([expect.stringMatching(/A later release is installed.*ruby\/lib\/greeter\.rb/)]);
+
+  const noisy = await searched(commits, { commands: { test, setup: 'seq 1000; echo "no $((6 * 7))"; false' } });
+  expect(noisy.skips).toEqual([expect.stringMatching(/^The set-up command failed.*no 42/)]);
+});
