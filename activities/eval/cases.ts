@@ -1,7 +1,7 @@
 // Finds the past commits whose tests fail on the parent and pass on the commit. No model is asked.
 import { TEXT_LIMIT } from '../../workflows/contract.ts';
 import { messageOf, NotStarted } from '../base/errors.ts';
-import { clip } from '../base/text/prose.ts';
+import { clip, oneLine } from '../base/text/prose.ts';
 import { changedPaths } from '../git/files.ts';
 import { userGit } from '../git/git.ts';
 import type { SandboxOwner } from '../sandbox/sandbox.ts';
@@ -10,6 +10,7 @@ import { copyUpTo } from './copies.ts';
 import { inScratch, prepareExam } from './exam.ts';
 import type { Case, History } from './folder.ts';
 import { gistOf } from './gist.ts';
+import { installedCopyOfFix } from './leaks.ts';
 import { prove } from './proving.ts';
 import { belongsToTests } from './sittings.ts';
 
@@ -74,10 +75,14 @@ async function commandsFor({ history, head }: Search, parent: string): Promise<C
 }
 
 async function tryOut(search: Search, candidate: Candidate): Promise<Case | string> {
-  const { owner, history, scratch } = search;
+  const { owner, history, head, scratch } = search;
   const subject = { ...candidate, commands: await commandsFor(search, candidate.parent) };
   return inScratch(scratch, async (copy) => {
     await copyUpTo(copy, history.repo, subject.parent, owner.signal);
-    return inScratch(scratch, async (layout) => prove(await prepareExam(layout, history, { owner, copy, subject })));
+    return inScratch(scratch, async (layout) => {
+      const exam = await prepareExam(layout, history, { owner, copy, subject });
+      const leak = await installedCopyOfFix(exam, userGit(history.repo), head);
+      return leak ? `A later release is installed, which has the answer: ${oneLine(leak)}` : prove(exam);
+    });
   });
 }

@@ -1,9 +1,10 @@
 // A later release of a project may be installed on the machine, or by its own set-up, since its tools may depend on it.
-import { basename } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
 import { shellWord } from '../base/text/prose.ts';
-import { changedPaths } from '../git/files.ts';
-import { objectGit } from '../git/git.ts';
-import { runOnce, Sandbox } from '../sandbox/sandbox.ts';
+import { changedPaths, readFiles } from '../git/files.ts';
+import type { Git } from '../git/git.ts';
+import { Sandbox } from '../sandbox/sandbox.ts';
 import { systemPaths } from '../sandbox/system.ts';
 import { codingGrant } from '../toolchains/grants.ts';
 import type { Exam } from './exam.ts';
@@ -11,38 +12,58 @@ import { belongsToTests } from './sittings.ts';
 
 /** A shorter line could be anybody's. */
 const LINE = { shortest: 30, longest: 500 };
-const LINES_SOUGHT = 10;
+const LINES_SOUGHT = 50;
+/** The share of a file's lines that another must have, to be a version of it and not just have its name. */
+const ALIKE = 1 / 3;
 const SYSTEM_LIBRARIES = /\/(lib\w*|share|include|gems)$/;
+const LISTING_BYTES = 2 ** 20;
 
-/** A file that a trial could read, named like one that the commit changed, that has one of the commit's new lines. */
-export async function installedCopyOfFix({
-  owner,
-  copy,
-  workspace,
-  launch,
-  subject,
-}: Exam): Promise<string | undefined> {
-  const git = objectGit(copy);
-  const { parent, commit } = subject;
-  const changed = await changedPaths(git, parent, commit);
-  const code = changed.filter((path) => !belongsToTests(path) && !/\.(json|lock|toml|ya?ml)$/.test(path));
-  if (!code.length) return undefined;
-
-  const patch = await git(['--literal-pathspecs', 'diff-tree', '-r', '--unified=0', parent, commit, '--', ...code]);
-  const longest = (patch.match(/(?<=^\+)(?!\+\+ ).*/gm) ?? [])
+const linesOf = (bytes: Buffer): string[] =>
+  `${bytes}`
+    .split('\n')
     .map((line) => line.trim())
-    .filter(({ length }) => length >= LINE.shortest && length <= LINE.longest)
-    .sort((a, b) => b.length - a.length);
-  const sought: string[] = [];
-  for (const line of longest.slice(0, LINES_SOUGHT))
-    if (!(await git(['grep', '-lF', '-e', line, parent], { alsoFine: 1 }))) sought.push('-e', line);
+    .filter((line) => line.length >= LINE.shortest && line.length <= LINE.longest && !line.includes('\0'));
+
+/**
+ * A file that a trial could read, which is a version of one that the commit changed, with a line from after the parent.
+ * `git` is in the whole history, up to `head`, since a later release may have reworded the fix.
+ */
+export async function installedCopyOfFix(exam: Exam, git: Git, head: string): Promise<string | undefined> {
+  const { parent, commit } = exam.subject;
+  const changed = await changedPaths(git, parent, commit);
+  const code = changed.filter((path) => !belongsToTests(path) && !/\.(json|lock|toml|ya?ml)$|\n/.test(path));
+  const [before, fixed, latest] = [
+    await readFiles(git, parent, code),
+    await readFiles(git, commit, code),
+    await readFiles(git, head, code),
+  ];
+  const old = new Set([...before.values()].flatMap(linesOf));
+  const longestNew = (files: Map<string, Buffer>): string[] =>
+    [...new Set([...files.values()].flatMap(linesOf))]
+      .filter((line) => !old.has(line))
+      .sort((a, b) => b.length - a.length)
+      .slice(0, LINES_SOUGHT);
+  const sought = [...longestNew(fixed), ...longestNew(latest)];
   if (!sought.length) return undefined;
 
+  const isVersion = (found: string): boolean => {
+    const theirs = new Set(linesOf(readFileSync(resolve(exam.workspace.repo, found))));
+    return [...fixed].some(([path, bytes]) => {
+      const ours = basename(path) === basename(found) ? linesOf(bytes) : [];
+      return ours.filter((line) => theirs.has(line)).length > ours.length * ALIKE;
+    });
+  };
+  return (await filesWith(exam, code, sought)).find(isVersion);
+}
+
+/** The files in a coder's reach that are named like one of `paths`, and have one of the lines. */
+async function filesWith({ owner, workspace, launch }: Exam, paths: string[], lines: string[]): Promise<string[]> {
   const libraries = systemPaths().filter((path) => SYSTEM_LIBRARIES.test(path));
   const places = ['.', workspace.home, ...new Set([...libraries, ...workspace.toolchains.readable])];
-  const grep = ['grep', '-rlsF', ...code.map((path) => `--include=${basename(path)}`), ...sought, ...places];
+  const names = paths.map((path) => `--include=${basename(path)}`);
+  const grep = ['grep', '-rlsF', ...names, ...lines.flatMap((line) => ['-e', line]), ...places];
   const sandbox = new Sandbox(workspace, codingGrant(owner, workspace), owner);
-  const command = `${grep.map(shellWord).join(' ')} | grep -m1 .`;
-  const { passed, output } = await runOnce(sandbox, command, launch.limits.commandMinutes);
-  return passed ? output.split('\n')[0] : undefined;
+  const searching = sandbox.bash(grep.map(shellWord).join(' '), launch.limits.commandMinutes * 60, LISTING_BYTES);
+  const { text } = await searching.finally(() => sandbox.close());
+  return text.split('\n').filter((line) => /^\.?\//.test(line));
 }

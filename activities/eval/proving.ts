@@ -4,7 +4,6 @@ import { TEST } from '../record/checks.ts';
 import { type CheckResult, judge } from '../toolchains/comparison.ts';
 import { type Exam, examine, type Named } from './exam.ts';
 import type { Case, Suite } from './folder.ts';
-import { installedCopyOfFix } from './leaks.ts';
 import { shortfallIn } from './marking.ts';
 
 /** A repository with several apps or languages has a check named so for each further one. */
@@ -33,8 +32,6 @@ export async function prove(exam: Exam): Promise<Case | string> {
   if (!failsAgain || (await shortfallIn(exam, { code: commit }, suites)))
     return 'Its tests give different results from run to run.';
 
-  const leak = await installedCopyOfFix(exam);
-  if (leak) return `A later release is installed, which has the answer: ${oneLine(leak)}`;
   const hopeless = await blockingChecks(
     exam,
     checks.filter((check) => !isSuite(check)),

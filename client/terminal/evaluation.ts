@@ -41,7 +41,7 @@ export function trialLine({ crews }: EvalReport, { outcome, stop, costUsd, ...tr
 
 export function scoresView({ id, state, cause, cases, crews, comparisons, costUsd, budgetUsd }: EvalReport): string {
   const counted = cases.filter((one) => one.counted).length;
-  const standing = `${id} is ${state}: ${counted} of ${count(cases.length, 'case')} counted, ${dollars(costUsd)} of ${dollars(budgetUsd)} spent.`;
+  const standing = `${id} ${state === 'failed' ? 'has' : 'is'} ${state}: ${counted} of ${count(cases.length, 'case')} counted, ${dollars(costUsd)} of ${dollars(budgetUsd)} spent.`;
   const header = ['Solved', '95% interval', 'Per solved', 'Time', 'Rounds', 'Escalated', 'Blocked'];
   const rows = crews.map((score) => cellsOf(score, counted));
   const widths = header.map((name, i) => Math.max(name.length, ...rows.map((cells) => cells[i]?.length ?? 0)));

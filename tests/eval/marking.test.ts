@@ -96,14 +96,24 @@ test('every suite must pass, today’s bishop.json serves older commits, and a c
   expect(await shortfallWith({ 'api/made': '', 'web/made': '' })).toBeUndefined();
 });
 
-test('a commit is skipped if a toolchain has a later release, or with the end of what a failed set-up said', async () => {
-  const line = 'A line that is long enough to be nobody else’s\n';
-  const commits = [{ 'tests/run.sh': 'true' }, { 'tests/run.sh': 'ls greeter.rb', 'greeter.rb': line }];
-  writeFiles(site.home, { 'ruby/bin/ruby': '#!/bin/sh\n', 'ruby/lib/greeter.rb': line });
-  const test = 'sh tests/run.sh';
-  const leaky = await searched(commits, { commands: { test }, PATH: `${site.home}/ruby/bin:${process.env.PATH}` });
-  expect(leaky.skips).toEqual([expect.stringMatching(/A later release is installed.*ruby\/lib\/greeter\.rb/)]);
+test('a commit is skipped if a toolchain has a later version of its file, and not for a namesake', async () => {
+  const text = (...words) => words.map((word) => `A line that is long enough to be nobody else’s: ${word}\n`).join('');
+  const commits = [
+    { 'tests/run.sh': 'true', 'greeter.rb': text('a', 'b', 'c') },
+    { 'tests/run.sh': 'grep hello greeter.rb', 'greeter.rb': text('a', 'b', 'c', 'hello') },
+    { 'greeter.rb': text('a', 'b', 'c', 'hello again') },
+  ];
+  const skipsWith = async (installed) => {
+    writeFiles(site.home, { 'ruby/bin/ruby': '#!/bin/sh\n', 'ruby/lib/greeter.rb': installed });
+    const PATH = `${site.home}/ruby/bin:${process.env.PATH}`;
+    return (await searched(commits, { commands: { test: 'sh tests/run.sh' }, PATH })).skips;
+  };
+  expect(await skipsWith(commits[2]['greeter.rb'])).toEqual([expect.stringMatching(/later release.*lib\/greeter\.rb/)]);
+  expect(await skipsWith(text('x', 'hello'))).toEqual([]);
+});
 
-  const noisy = await searched(commits, { commands: { test, setup: 'seq 1000; echo "no $((6 * 7))"; false' } });
-  expect(noisy.skips).toEqual([expect.stringMatching(/^The set-up command failed.*no 42/)]);
+test('a set-up that fails is told by the end of what it said', async () => {
+  const commands = { test: 'true', setup: 'seq 1000; echo "no $((6 * 7))"; false' };
+  const { skips } = await searched([{ code: '' }, { 'tests/run.sh': '', code: 'new' }], { commands });
+  expect(skips).toEqual([expect.stringMatching(/^The set-up command failed.*no 42/)]);
 });
