@@ -2,11 +2,12 @@
 import { readFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { shellWord } from '../base/text/prose.ts';
-import { changedPaths, readFiles } from '../git/files.ts';
+import { changedPaths, pathsIn, readFiles } from '../git/files.ts';
 import type { Git } from '../git/git.ts';
 import { Sandbox } from '../sandbox/sandbox.ts';
 import { systemPaths } from '../sandbox/system.ts';
 import { codingGrant } from '../toolchains/grants.ts';
+import { canChangeWhatRuns } from '../toolchains/test-changes.ts';
 import type { Exam } from './exam.ts';
 import { belongsToTests } from './sittings.ts';
 
@@ -17,6 +18,10 @@ const LINES_SOUGHT = 50;
 const ALIKE = 1 / 3;
 const SYSTEM_LIBRARIES = /\/(lib\w*|share|include|gems)$/;
 const LISTING_BYTES = 2 ** 20;
+
+/** Build files are much alike from project to project. */
+const isCode = (path: string): boolean =>
+  !belongsToTests(path) && !canChangeWhatRuns(path) && !/\.(json|lock|toml|ya?ml)$|\n/.test(path);
 
 const linesOf = (bytes: Buffer): string[] =>
   `${bytes}`
@@ -31,7 +36,7 @@ const linesOf = (bytes: Buffer): string[] =>
 export async function installedCopyOfFix(exam: Exam, git: Git, head: string): Promise<string | undefined> {
   const { parent, commit } = exam.subject;
   const changed = await changedPaths(git, parent, commit);
-  const code = changed.filter((path) => !belongsToTests(path) && !/\.(json|lock|toml|ya?ml)$|\n/.test(path));
+  const code = changed.filter(isCode);
   const [before, fixed, latest] = [
     await readFiles(git, parent, code),
     await readFiles(git, commit, code),
@@ -46,14 +51,17 @@ export async function installedCopyOfFix(exam: Exam, git: Git, head: string): Pr
   const sought = [...longestNew(fixed), ...longestNew(latest)];
   if (!sought.length) return undefined;
 
-  const isVersion = (found: string): boolean => {
+  const isLaterVersion = (found: string): boolean => {
     const theirs = new Set(linesOf(readFileSync(resolve(exam.workspace.repo, found))));
+    // grep also finds a line that is only a part of another.
+    if (!sought.some((line) => theirs.has(line))) return false;
     return [...fixed].some(([path, bytes]) => {
       const ours = basename(path) === basename(found) ? linesOf(bytes) : [];
       return ours.filter((line) => theirs.has(line)).length > ours.length * ALIKE;
     });
   };
-  return (await filesWith(exam, code, sought)).find(isVersion);
+  const tracked = new Set((await pathsIn(git, parent)).map((path) => `./${path}`));
+  return (await filesWith(exam, code, sought)).filter((path) => !tracked.has(path)).find(isLaterVersion);
 }
 
 /** The files in a coder's reach that are named like one of `paths`, and have one of the lines. */

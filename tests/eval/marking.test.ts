@@ -96,11 +96,11 @@ test('every suite must pass, today’s bishop.json serves older commits, and a c
   expect(await shortfallWith({ 'api/made': '', 'web/made': '' })).toBeUndefined();
 });
 
-test('a commit is skipped if a toolchain has a later version of its file, and not for a namesake', async () => {
+test('a commit is skipped if a toolchain has a later version of its file, and not for a namesake or an earlier one', async () => {
   const text = (...words) => words.map((word) => `A line that is long enough to be nobody else’s: ${word}\n`).join('');
   const commits = [
-    { 'tests/run.sh': 'true', 'greeter.rb': text('a', 'b', 'c') },
-    { 'tests/run.sh': 'grep hello greeter.rb', 'greeter.rb': text('a', 'b', 'c', 'hello') },
+    { 'tests/run.sh': 'true', 'greeter.rb': text('a', 'b', 'c', 'hello?') },
+    { 'tests/run.sh': 'grep hello$ greeter.rb', 'greeter.rb': text('a', 'b', 'c', 'hello') },
     { 'greeter.rb': text('a', 'b', 'c', 'hello again') },
   ];
   const skipsWith = async (installed) => {
@@ -110,6 +110,7 @@ test('a commit is skipped if a toolchain has a later version of its file, and no
   };
   expect(await skipsWith(commits[2]['greeter.rb'])).toEqual([expect.stringMatching(/later release.*lib\/greeter\.rb/)]);
   expect(await skipsWith(text('x', 'hello'))).toEqual([]);
+  expect(await skipsWith(commits[0]['greeter.rb'])).toEqual([]);
 });
 
 test('a set-up that fails is told by the end of what it said', async () => {
