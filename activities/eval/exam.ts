@@ -72,26 +72,32 @@ export interface Named {
   command: string;
 }
 
-/** Runs commands on a fresh checkout, and gives each with its result. */
+export interface Tried<Check> {
+  check: Check;
+  result: CheckResult;
+}
+
+/** Runs checks on a fresh checkout. */
 export async function examine<Check extends Named>(
   exam: Exam,
   sitting: Sitting,
   checks: Check[],
-): Promise<[Check, CheckResult][]> {
+): Promise<Tried<Check>[]> {
   if (!checks.length) return [];
   const { owner, copy, workspace, launch, subject } = exam;
   const tested = await fetchCommit(workspace, copy.repo, await commitFor(copy, subject, sitting), owner.signal);
   await fetchLargeFiles(workspace, copy.repo, subject.parent, tested, owner.signal);
   const tree = await freshTree(workspace, workspace, tested);
   const setup = await setUpFresh(owner, workspace, tree, launch);
-  if (!setup.passed) return checks.map((check) => [check, { name: SET_UP, passed: false, output: setup.output }]);
+  if (!setup.passed)
+    return checks.map((check) => ({ check, result: { name: SET_UP, passed: false, output: setup.output } }));
 
-  const results: [Check, CheckResult][] = [];
+  const tried: Tried<Check>[] = [];
   for (const check of checks) {
     const sandbox = new Sandbox(tree, codingGrant(owner, tree), owner);
     const running = runCheck(sandbox, tree, check, launch.limits.commandMinutes);
     const { log: _, ...result } = await running.finally(() => sandbox.close());
-    results.push([check, result]);
+    tried.push({ check, result });
   }
-  return results;
+  return tried;
 }

@@ -20,8 +20,8 @@ export function shortfallOf(result: CheckResult, { expected, leastPassing }: Sui
 }
 
 export async function shortfallIn(exam: Exam, sitting: Sitting, suites: Suite[]): Promise<string | undefined> {
-  const results = await examine(exam, sitting, suites);
-  return results.map(([suite, result]) => shortfallOf(result, suite)).find(Boolean);
+  const tried = await examine(exam, sitting, suites);
+  return tried.map(({ check, result }) => shortfallOf(result, check)).find(Boolean);
 }
 
 /** Why the work is no solution, or nothing if it is one. */
