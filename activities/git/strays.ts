@@ -2,6 +2,7 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import type { Layout } from '../sandbox/layout.ts';
+import { startOfFile } from '../tools/files.ts';
 import { fields, nulSeparated, workspaceGit } from './git.ts';
 
 /** What the coder has said or done, which shows what was made on purpose. */
@@ -15,6 +16,8 @@ export interface Intent {
 }
 
 const LARGEST_MB = 10;
+/** How ELF and Mach-O programs, Java's classes and static libraries begin. */
+const COMPILED = ['7f454c46', 'cffaedfe', 'cefaedfe', 'cafebabe', '213c617263683e0a'];
 const DUMP = /(^|\/)(core(\.\d+)?|[^/]*\.(core|stackdump|heapsnapshot|hprof)|hs_err_pid\d+\.log|nohup\.out)$/;
 
 export const bytesOf = (path: string): Buffer => Buffer.from(path, 'latin1');
@@ -22,7 +25,7 @@ export const onDisk = ({ repo }: Layout, path: string): Buffer =>
   Buffer.concat([Buffer.from(`${repo}/`), bytesOf(path)]);
 export const isNamedIn = (text: string, path: string): boolean => text.includes(basename(`${bytesOf(path)}`));
 
-/** Of new files, the dumps and the large ones that nobody has spoken for, each with the reason. */
+/** Of new files, the dumps, and the large or compiled ones that nobody has spoken for, each with the reason. */
 export async function straysAmong(
   layout: Layout,
   added: string[],
@@ -30,14 +33,22 @@ export async function straysAmong(
 ): Promise<Map<string, string>> {
   const strays = new Map<string, string>();
   for (const path of added) {
-    const { size, mode } = lstatSync(onDisk(layout, path));
+    const stats = lstatSync(onDisk(layout, path));
+    const { size, mode } = stats;
     // A script or a small file may well be called "core".
     const isDump = DUMP.test(path) && (basename(path) !== 'core' || (size > 100_000 && !(mode & 0o100)));
     if (isDump) strays.set(path, 'it is what a crash or a background command leaves');
     else if (size > LARGEST_MB * 2 ** 20 && !isNamedIn(summary, path) && !(await isInLfs(layout, path)))
       strays.set(path, `it has over ${LARGEST_MB} MB; to commit such a file, name it in the summary`);
+    else if (stats.isFile() && isCompiled(onDisk(layout, path)) && !isNamedIn(summary, path))
+      strays.set(path, 'it is compiled; to commit such a file, name it in the summary');
   }
   return strays;
+}
+
+function isCompiled(file: Buffer): boolean {
+  const start = startOfFile(file).toString('hex');
+  return COMPILED.some((signature) => start.startsWith(signature));
 }
 
 const isInLfs = async (layout: Layout, path: string): Promise<boolean> =>

@@ -36,7 +36,7 @@ function spelling(path: string): string {
 }
 
 /** The first bytes of a file, which tell its kind. */
-export function startOfFile(path: string): Buffer {
+export function startOfFile(path: string | Buffer): Buffer {
   const [start, file] = [Buffer.alloc(16), openSync(path, 'r')];
   try {
     return start.subarray(0, readSync(file, start));

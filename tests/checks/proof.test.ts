@@ -146,10 +146,10 @@ test('the last review sees the whole change, and goes back until it has given ev
   expect(await reportOf(mission)).toMatch(/Totals add up\. \| met.*It is fast\. \| \*\*unknown/s);
 });
 
-test('a commit has the change and its description: no leftovers, dumps, large strays, converted line endings or argument', async () => {
+test('a commit has the change and its description: no leftovers, dumps, programs, large strays, converted line endings or argument', async () => {
   const suite = 'test ! -e feature || { date +%N > report.xml; touch "run-$$$(date +%N).log"; }';
   const mess =
-    'touch feature; sh suite; touch core.77; truncate -s 11M big.bin; truncate -s 11M wanted.bin; sed -i "s/\\r//" *.bat';
+    'touch feature; sh suite; touch core.77; cp /bin/ls a.out; truncate -s 11M big.bin; truncate -s 11M wanted.bin; sed -i "s/\\r//" *.bat';
   const mission = site.mission({
     files: { suite, 'old.bat': 'one\r\ntwo\r\n' },
     crew: {
@@ -165,7 +165,7 @@ test('a commit has the change and its description: no leftovers, dumps, large st
   expect(mission.git('log', '-1', '--format=%B', mission.branch)).toMatch(
     /^feat: add it\n\nAdds the feature, and wanted.bin.\n\nBishop-/,
   );
-  for (const name of ['core.77', 'big.bin', 'old.bat', 'report.xml'])
+  for (const name of ['core.77', 'a.out', 'big.bin', 'old.bat', 'report.xml'])
     expect(mission.of('reviewer')[0].brief).toContain(`- ${name} (`);
   expect(mission.of('orchestrator')[0].brief).toContain('Its recent commits:\n- Begin');
 });
