@@ -45,7 +45,7 @@ export async function doctor(session: Session, options: { repo?: string; live?: 
     lines(
       ...checks.map(
         (check) =>
-          `${check.ok ? ink.green('✓') : ink.red('✗')} ${check.name.padEnd(15)}${passage(check.detail, 17).slice(17)}`,
+          `${check.ok ? ink.green('✓') : ink.red('✗')} ${check.name.padEnd(19)}${passage(check.detail, 21).slice(21)}`,
       ),
     ),
   );
