@@ -40,7 +40,7 @@ export async function takeUp(
     throw new InputError(
       `${branch} is no longer in ${repo}. If it was merged, start a new mission. To restore it: git branch ${branch} ${head}`,
     );
-  const merging = update && branches ? await mergeStep(db, mission, branches, say) : undefined;
+  const merging = update && branches ? await mergeStep(db, mission, branches, !!text, say) : undefined;
   if (mission.state === 'done' && !text && !merging) return;
   if (branches?.isCheckedOut)
     say(`${branch} is checked out. Switch to another branch, or the next step will have to wait.`);
@@ -89,15 +89,19 @@ async function mergeStep(
   db: Db,
   mission: Mission,
   branches: Branches,
+  hasMoreToDo: boolean,
   say: Dialogue['say'],
 ): Promise<RecordedStep | undefined> {
   const { base, tip } = branches;
   const steps = stepsOf(mission);
   if (!base || !tip)
     throw new InputError(`${mission.id} has no ${base ? 'commits' : 'base branch'}, so there is nothing to update.`);
-  if (steps.some((step) => step.merge && !isSettled(step))) return undefined;
+  const begun = steps.find((step) => step.merge && !isSettled(step))?.merge;
+  if (begun && begun.commit !== base.tip)
+    say(`It first finishes merging ${base.name} as that was before. For the newer commits, use --update again.`);
+  if (begun) return undefined;
   const drift = await driftOf(branches, await basesOf(db, mission));
-  if (!drift || drift.merged) {
+  if (!drift || (drift.merged && !(hasMoreToDo && drift.commits))) {
     say(drift ? `The work is already merged into ${base.name}.` : `The branch already has all of ${base.name}.`);
     return undefined;
   }

@@ -71,7 +71,7 @@ async function inspectFolder(given: MissionInput, general: Settings, withUncommi
   ]);
   const shown = `${uncommitted.slice(0, 3).join(', ')}${uncommitted.length > 3 ? ', …' : ''}`;
   const fate = withUncommitted
-    ? 'are the first commit of its branch. Your checkout stays as it is.'
+    ? 'are the first commit of its branch. Your checkout stays as it is, so run `git stash -u` before you merge.'
     : 'are not part of the mission, and will not be touched. To include them, use --uncommitted.';
   const left = uncommitted.length && `Uncommitted changes in ${count(uncommitted.length, 'path')} (${shown}) ${fate}`;
   return {

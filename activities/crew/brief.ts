@@ -121,11 +121,17 @@ export function reachOf({ setup }: Launch, { sandbox }: Settings): string {
 export const stepTitle = ({ status }: MissionRecord, step: number): string =>
   `step ${step}, "${status.steps.find(({ id }) => id === step)?.title}"`;
 
+const UNMARKED =
+  'These have no markers, because they are binary or one side has deleted or renamed them. What is on disk is only one ' +
+  "side, and the other is lost if nobody chooses. `git show HEAD^1:PATH` gives the mission's, and `HEAD^2:PATH` the " +
+  "base's, unless that side has none. Settle each, and name in the summary any that stays as it is, with the reason:";
+
 export function instructionsOf({ plan, status }: MissionRecord, step: number): string {
-  const conflicts = status.steps.find(({ id }) => id === step)?.merge?.conflicts;
+  const { conflicts, unmarked = [] } = status.steps.find(({ id }) => id === step)?.merge ?? {};
   const merged =
     conflicts && (conflicts.length ? `These files conflict:\n${bullets(conflicts.map(nameOf))}` : 'No file conflicts.');
-  return quoted(lines(plan?.steps.find(({ id }) => id === step)?.instructions, merged));
+  const sides = unmarked.length && `${UNMARKED}\n${bullets(unmarked.map(nameOf))}`;
+  return quoted(lines(plan?.steps.find(({ id }) => id === step)?.instructions, merged, sides));
 }
 
 export function handInOf({ summary, assumptions, replies, noChangeReason, replan, stopped }: Round): string {

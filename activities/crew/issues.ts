@@ -18,7 +18,14 @@ export const conflictIssue = (step: number, files: string[]): Issue =>
   raised(
     step,
     'conflict',
-    `The work conflicts with steps that landed first. Resolve the conflicts in: ${abridged(files, 40).map(nameOf).join(', ')}`,
+    `The work has merge conflicts. Resolve them in: ${abridged(files, 40).map(nameOf).join(', ')}`,
+  );
+
+const unsettledIssue = (step: number, files: string[]): Issue =>
+  raised(
+    step,
+    'sides',
+    `No side has been chosen for these files, which conflict with no markers. Change each, or say in the summary why it stays: ${abridged(files, 40).map(nameOf).join(', ')}`,
   );
 
 export const mergedIssue = (step: number, broken: JudgedCheck[]): Issue =>
@@ -42,9 +49,11 @@ function checkIssue({ step, checks, asCoded }: Round, check: JudgedCheck): Issue
 export interface Observed {
   changed: boolean;
   conflicted: string[];
+  /** Conflicts with no markers, which the coder has neither changed nor spoken of. */
+  unsettled: string[];
 }
 
-export function harnessIssues(round: Round, { changed, conflicted }: Observed): Issue[] {
+export function harnessIssues(round: Round, { changed, conflicted, unsettled }: Observed): Issue[] {
   const { step, stopped, noChangeReason, checks } = round;
   const issues = [
     stopped && raised(step, 'stopped', stopped),
@@ -53,6 +62,7 @@ export function harnessIssues(round: Round, { changed, conflicted }: Observed): 
       !noChangeReason &&
       raised(step, 'empty', 'The step changes nothing, and the coder gave no `no_change_reason`.'),
     conflicted.length > 0 && conflictIssue(step, conflicted),
+    unsettled.length > 0 && unsettledIssue(step, unsettled),
     ...(checks?.results ?? []).map((check) => check.standing === 'broken' && checkIssue(round, check)),
   ];
   return issues.flatMap((issue) => issue || []);

@@ -2,7 +2,14 @@
 import { count } from '../base/text/prose.ts';
 import { isRed, type JudgedCheck, judge, type Standing } from '../toolchains/comparison.ts';
 import { type Checked, HOOKS } from './checks.ts';
-import { acceptedSteps, criteriaOf, flakyIn, type MissionRecord, waiversOf } from './mission-record.ts';
+import {
+  acceptedSteps,
+  criteriaOf,
+  flakyIn,
+  type MissionRecord,
+  unmarkedConflictsOf,
+  waiversOf,
+} from './mission-record.ts';
 
 export interface Evidence {
   /** `before` is null for a check that has no baseline, such as a hook. */
@@ -43,7 +50,12 @@ export function evidenceOf(record: MissionRecord): Evidence {
   }));
   const unknown = criteriaOf(record).filter(({ check }) => check?.met === 'unknown').length;
   const [waivers, flaky] = [waiversOf(record).length, flakyIn(record).length];
+  const merges = record.status.steps.filter(({ merge }) => merge);
+  const dropped = merges.at(-1)?.state === 'dropped' && merges.at(-1)?.merge;
+  const sides = unmarkedConflictsOf(record).length;
   const caveats = [
+    dropped && `the merge of ${dropped.branch} was dropped`,
+    sides && `${count(sides, 'file')} could not be merged line by line`,
     ...results
       .filter(isRed)
       .map(({ name, standing }) => `${name} fails${standing === 'known' ? ', as it did before' : ''}`),

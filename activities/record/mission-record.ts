@@ -107,3 +107,7 @@ export const assumptionsOf = (rounds: Round[]): string[] => [
 /** The findings that one mission filed, each as it was observed there. */
 export const readSightings = (db: Db, mission: string): Promise<Tables['sightings'][]> =>
   db.selectFrom('sightings').selectAll().where('mission', '=', mission).orderBy('at').orderBy('finding').execute();
+
+/** The files for which a coder had to choose between the mission's version and the base's. */
+export const unmarkedConflictsOf = ({ status }: MissionRecord): string[] =>
+  status.steps.flatMap(({ state, merge }) => (state === 'done' && merge?.unmarked) || []);

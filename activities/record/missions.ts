@@ -24,7 +24,14 @@ export interface RecordedStep extends Step {
   /** For a dropped step that had changed something: the file in the mission's folder that holds its work. */
   patch?: string;
   /** For a step that brings the base in. Once it has begun, `tree` is what git made of the merge, conflicts and all. */
-  merge?: { branch: string; commit: string; tree?: string; conflicts?: string[] };
+  merge?: {
+    branch: string;
+    commit: string;
+    tree?: string;
+    conflicts?: string[];
+    /** Those of the conflicts that no marker shows: a binary file, or one that a side has deleted. */
+    unmarked?: string[];
+  };
 }
 
 /** What a working mission is busy with. */

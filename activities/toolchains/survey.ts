@@ -23,6 +23,8 @@ export interface Launch extends Guidance {
   detectedChecks?: string[];
   /** Those that were left out, each with the cause. */
   leftOut?: CheckResult[];
+  /** Those that came with a merge of the base, and so have no earlier result on the mission's side. */
+  gainedChecks?: string[];
   /** The checks and hooks that the user turned off. */
   checksOff?: string[];
   /** Where the app is, if not at the top of the repository. */

@@ -146,6 +146,8 @@ export function nextSteps(status: MissionStatus, drift?: Drift | null): string {
   }
   if (!status.endedAt) return drift ? driftView(drift) : '';
   const committed = haveCommits(steps);
+  const conflicts = drift && conflictsOf(drift).length;
+  const review = [`bishop report ${id}`, ...(conflicts ? [] : mergeCommands(status))];
   return paragraphs(
     cause && passage(cause),
     committed &&
@@ -154,7 +156,7 @@ export function nextSteps(status: MissionStatus, drift?: Drift | null): string {
     where,
     status.pullRequest && `Pull request: ${plain(status.pullRequest)}`,
     drift && driftView(drift, id),
-    committed && !drift?.merged && commands('Review and merge:', [`bishop report ${id}`, ...mergeCommands(status)]),
+    committed && !drift?.merged && commands(`Review${conflicts ? '' : ' and merge'}:`, review),
     committed &&
       !drift?.merged &&
       state === 'done' &&

@@ -2,8 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { httpError } from '../support/api.ts';
 import { sharedSite } from '../support/fixtures.ts';
-import { approve, handIn, planOf, write } from '../support/script.ts';
+import { approve, bash, handIn, planOf, write } from '../support/script.ts';
 import { writeFiles } from '../support/site.ts';
 
 const site = sharedSite();
@@ -14,6 +15,13 @@ cd "$(dirname "$0")"
 [ -e body ] && echo 'a pull request already exists: https://git.example/pull/1' >&2 && exit 1
 printf '%s\\n' "$@" > args; cat > body; echo https://git.example/pull/1
 `;
+
+function commitOn(mission, files, message) {
+  writeFiles(mission.repo, files);
+  mission.git('add', '--all');
+  mission.git('commit', '-qm', message);
+  return mission.git('rev-parse', 'HEAD');
+}
 
 test('a mission is shipped, sent back with the user’s own commit, merged with its base, and cleaned away', async () => {
   const bin = join(site.root, 'bin');
@@ -34,12 +42,6 @@ test('a mission is shipped, sent back with the user’s own commit, merged with 
     },
   });
   const { repo } = mission;
-  const commit = (files, message) => {
-    writeFiles(repo, files);
-    mission.git('add', '--all');
-    mission.git('commit', '-qm', message);
-    return mission.git('rev-parse', 'HEAD');
-  };
   const origin = join(site.root, 'origin.git');
   mission.git('clone', '-q', '--bare', '.', origin);
   mission.git('remote', 'add', 'origin', origin);
@@ -72,7 +74,7 @@ test('a mission is shipped, sent back with the user’s own commit, merged with 
 
   mission.git('clean', '-fq');
   mission.git('switch', '-q', branch);
-  const mine = commit({ 'mine.txt': 'mine\n' }, 'A touch of my own');
+  const mine = commitOn(mission, { 'mine.txt': 'mine\n' }, 'A touch of my own');
   mission.git('switch', '-q', 'main');
   expect(await site.json('continue', 'totals', 'And a second file.')).toMatchObject({
     id,
@@ -82,7 +84,7 @@ test('a mission is shipped, sent back with the user’s own commit, merged with 
   expect(mission.git('rev-parse', `${branch}^`)).toBe(mine);
   expect(mission.of('orchestrator')[1].brief).toMatch(/Add up.*A touch of my own.*And a second file/s);
 
-  const theirs = commit({ 'a.txt': 'theirs\n', 'upstream.txt': 'upstream\n' }, 'Meanwhile');
+  const theirs = commitOn(mission, { 'a.txt': 'theirs\n', 'upstream.txt': 'upstream\n' }, 'Meanwhile');
   expect((await mission.status()).drift).toEqual({ branch: 'main', commits: 1, merged: false, conflicts: ['a.txt'] });
   const tip = mission.git('rev-parse', branch);
   // The tests fail on their commit too, which costs the crew no round, and is the human's to accept.
@@ -122,4 +124,43 @@ test('a mission whose predecessor is cancelled asks, the digest puts it first, a
   expect((await second.answer('--accept')).state).toBe('done');
   expect(second.tree()).toEqual(['README.md', 'c.txt', 'step-1.txt']);
   expect(await site.json('clean')).toMatchObject({ removed: [], kept: [{ name: expect.stringContaining(first.id) }] });
+});
+
+test('a merge holds the work to the base’s new checks, and takes no side of a conflict in silence', async () => {
+  const turns = [
+    [bash('printf "\\0ours" > logo.png; touch untidy'), handIn()],
+    [handIn('No markers.', { no_change_reason: 'It merged.' })],
+    [bash('rm untidy; git show HEAD^2:logo.png > logo.png'), handIn()],
+  ];
+  const mission = site.mission({ files: { 'logo.png': '\0' }, crew: { junior: ({ index }) => turns[index] } });
+  await mission.run();
+  commitOn(mission, { 'logo.png': '\0theirs', 'bishop.json': '{ "checks": { "tidy": "test ! -e untidy" } }' }, 'Mine');
+
+  const status = await site.json('continue', mission.id, '--update');
+  expect(status).toMatchObject({ state: 'done', caveats: ['1 file could not be merged line by line'] });
+  expect(mission.of('junior')[2].brief).toMatch(/No side has been chosen.*logo\.png.*The check tidy fails/s);
+  expect([mission.file('logo.png'), mission.tree()]).toEqual(['\0theirs', ['bishop.json', 'logo.png']]);
+  expect(await site.output('report', mission.id)).toMatch(/a side had to be chosen\n\n- logo\.png/);
+});
+
+test('a merge that a new plan drops is a caveat, and a mission after a squashed one starts from the base', async () => {
+  const mission = site.mission({
+    crew: {
+      orchestrator: ({ index }) => [index ? planOf() : planOf('One')],
+      junior: () => [write('a.txt', 'ours'), handIn()],
+    },
+    fault: ({ role, call }) => role === 'junior' && call.step === 2 && httpError(403, 'permission_error', 'No'),
+  });
+  await mission.run();
+  commitOn(mission, { 'a.txt': 'theirs' }, 'Mine');
+  expect((await site.json('continue', mission.id, '--update')).state).toBe('blocked');
+  await site.json('steer', mission.id, 'Never mind.');
+  expect((await mission.rest()).caveats).toEqual(['the merge of main was dropped']);
+  expect(mission.of('orchestrator')[1].brief).toContain('no other step can make');
+  expect(await site.output('status', mission.id)).not.toContain('git merge');
+
+  const squashed = commitOn(mission, { 'a.txt': 'ours' }, 'Squash');
+  const next = site.mission({ repo: mission.repo });
+  await next.run('--after', mission.id);
+  expect(next.git('rev-parse', `${next.branch}^`)).toBe(squashed);
 });

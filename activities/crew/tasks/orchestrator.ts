@@ -41,6 +41,7 @@ export function orchestratorTask(briefing: Briefing, occasion: Occasion): string
 
 function revision({ status }: Briefing, { staying, replaceable, requests }: Occasion): string {
   const done = status.steps.filter(({ state }) => state === 'done').map(({ id }) => id);
+  const merging = status.steps.find(({ id, merge }) => merge && replaceable.includes(id));
   const named = (ids: number[]): string => `${ids.length > 1 ? 'steps' : 'step'} ${ids.join(', ')}`;
   return paragraphs(
     `Revise the plan to follow what ${requests.length ? 'the crew has found, and what ' : ''}the human has said.`,
@@ -51,6 +52,8 @@ function revision({ status }: Briefing, { staying, replaceable, requests }: Occa
           `Waiting for the human, and not yet in the repository: ${named(staying)}. That stays, so leave it out. Your first step follows it unless you give it \`needs\`.`,
         replaceable.length &&
           `Begun, and not in the repository: ${named(replaceable)}. To keep such a step with its work so far, include it under exactly the same title, with new instructions if you wish. One that you leave out is dropped.`,
+        merging &&
+          `Step ${merging.id}, "${merging.title}", is git's own merge, which the human asked for and no other step can make. Keep it, as your first step, unless they have said to give it up.`,
       ].flatMap((line) => line || []),
     ),
     'Hand in every step that is still to be done, which may be none, and the criteria for the whole mission.',

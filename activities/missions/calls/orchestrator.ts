@@ -53,12 +53,13 @@ export const orchestrator: WorkspaceWork<'orchestrator'> = async (lease, workspa
   const patches = await patchesOf(workspace, mission, dropped);
   const steps = [
     ...planned.map((step) => readied(briefing, step)),
-    ...dropped.map(({ id, title, needs, state, rounds, commit }) => ({
+    ...dropped.map(({ id, title, needs, state, rounds, commit, merge }) => ({
       id,
       title,
       needs,
       state,
       rounds,
+      merge,
       lostCommit: commit,
       patch: patches.has(id) ? patchName(id) : undefined,
     })),

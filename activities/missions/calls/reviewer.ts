@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { count, lines } from '../../base/text/prose.ts';
 import type { Briefing } from '../../crew/brief.ts';
 import { asPlanned, lastReviewHandIn } from '../../crew/criteria.ts';
@@ -41,7 +42,10 @@ async function callReviewer(lease: Lease, tree: Workspace, briefing: Briefing, r
   const files = await diffOf(tree, merge?.tree ?? base, round.tree);
   const testChanges = await testChangesIn(tree, files, briefing.launch.test);
   const packages = await addedPackages(tree, merge?.tree ?? base, round.tree);
+  const said = [...earlier, round].map(({ summary, noChangeReason }) => lines(summary, noChangeReason)).join('\n');
+  const isTouched = (path: string): boolean => files.some((file) => [file.path, file.from].includes(path));
   const raised = harnessIssues(round, {
+    unsettled: (merge?.unmarked ?? []).filter((path) => !isTouched(path) && !said.includes(basename(path))),
     changed: files.length > 0 || !!merge,
     conflicted: await stillConflicted(
       tree,

@@ -104,8 +104,9 @@ export async function checkWork(
     ? ((await readChecked(lease.db, keyOf(bench, await treeIn(tree, base))))?.results ?? [])
     : await resultsOn(bench, base);
   const brought = mergedIn && !allPass ? await resultsOn(bench, mergedIn) : [];
+  const ours = before.filter(({ name }) => !mergedIn || !bench.launch.gainedChecks?.includes(name));
   const judged = ({ results }: Pass): JudgedCheck[] =>
-    results.map((result) => judge(together(named(before, result.name), named(brought, result.name)), result, flaky));
+    results.map((result) => judge(together(named(ours, result.name), named(brought, result.name)), result, flaky));
   if (!isKnown) {
     pass = await confirmed(
       pass,

@@ -3,6 +3,7 @@ import type { SharedActivities } from '../../../workflows/activities.ts';
 import { branchOf, hasEnded } from '../../../workflows/status.ts';
 import { tryAgainIn } from '../../base/retry.ts';
 import { lines, oneLine } from '../../base/text/prose.ts';
+import { readBranches } from '../../git/base.ts';
 import { servedBy } from '../../git/clone.ts';
 import { credentialConfig, userGit } from '../../git/git.ts';
 import { readArtifacts } from '../../record/artifacts.ts';
@@ -12,6 +13,7 @@ import type { Db } from '../../record/tables.ts';
 import type { Layout } from '../../sandbox/layout.ts';
 import { asCaller, badInput, checkCaller } from '../caller.ts';
 import type { Services } from '../services.ts';
+import { readDrift } from '../shipping/changes.ts';
 import { pauseFor } from './room.ts';
 
 export const queue = ({ db }: Services): Pick<SharedActivities, 'follow'> => ({
@@ -48,7 +50,10 @@ function neverDone(earlier: Mission): string {
 export async function startingPoint(db: Db, layout: Layout, id: string): Promise<string | undefined> {
   const { after, base } = (await readArtifacts(db, id)).request;
   if (!after) return base;
-  const { repo, head } = await getMission(db, after);
+  const earlier = await getMission(db, after);
+  const { repo, head } = earlier;
+  // After a squash, work that built on its branch would conflict with the base.
+  if ((await readDrift(db, earlier))?.merged) return (await readBranches(earlier)).base?.tip;
   const ref = `refs/heads/${branchOf(after)}`;
   const listing = [...credentialConfig(layout), 'ls-remote', ...servedBy('upload-pack', repo), '--', repo, ref];
   // It has no branch if it changed nothing, or has been merged and cleaned away.

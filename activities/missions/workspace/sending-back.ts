@@ -4,13 +4,16 @@ import { abridged } from '../../base/text/abridged.ts';
 import { bullets, count, lines, oneLine } from '../../base/text/prose.ts';
 import { fetchIfMissing, fetchLargeFiles, tipOf } from '../../git/clone.ts';
 import { objectGit } from '../../git/git.ts';
-import { mergeIn } from '../../git/merge.ts';
+import { mergeIn, stillConflicted } from '../../git/merge.ts';
 import type { Workspace } from '../../git/workspace.ts';
 import { readArtifacts, writeArtifact } from '../../record/artifacts.ts';
 import { addEvent } from '../../record/events.ts';
 import { type RecordedStep, stepAt, stepsOf, withStep } from '../../record/missions.ts';
 import type { Layout } from '../../sandbox/layout.ts';
+import { survey } from '../../toolchains/survey.ts';
 import type { Lease } from '../lease.ts';
+
+type Merge = NonNullable<RecordedStep['merge']>;
 
 /** Makes the user's own commits on the branch the ground that the next step builds on. */
 export async function adoptUsersCommits(lease: Lease, layout: Layout): Promise<void> {
@@ -67,13 +70,39 @@ export async function beginMerge(
   tree: Workspace,
   step: number,
   base: string,
-): Promise<RecordedStep['merge']> {
+): Promise<Merge | undefined> {
   const { merge } = stepAt(lease.mission, step);
   if (!merge) return undefined;
   await lease.announce({ step, text: `merging ${merge.branch}` });
   await fetchIfMissing(workspace, lease.mission.repo, merge.commit, lease.signal);
   await fetchLargeFiles(workspace, lease.mission.repo, base, merge.commit, lease.signal);
-  const merged = { ...merge, ...(await mergeIn(tree, merge.commit)) };
+  const made = await mergeIn(tree, merge.commit);
+  const marked = await stillConflicted(tree, made.tree, made.conflicts);
+  const merged = { ...merge, ...made, unmarked: made.conflicts.filter((path) => !marked.includes(path)) };
+  await adoptNewChecks(lease, workspace, merge);
   await lease.write((mission) => withStep(mission, step, { merge: merged }));
   return merged;
+}
+
+/** Once it is merged, the work has to pass whatever checks the base has gained. */
+async function adoptNewChecks(lease: Lease, layout: Layout, { branch, commit }: Merge): Promise<void> {
+  const { id } = lease.mission;
+  const { request, launch } = await readArtifacts(lease.db, id);
+  if (!launch) return;
+  const theirs = await survey(objectGit(layout), commit, { folder: launch.folder, ...request }, lease.settings);
+  const known = [...Object.keys(launch.checks ?? {}), ...(launch.leftOut ?? []).map(({ name }) => name)];
+  const gained = Object.entries(theirs.launch.checks ?? {}).filter(([name]) => !known.includes(name));
+  if (!gained.length) return;
+  await lease.write({}, async (tx) => {
+    await writeArtifact(tx, id, 'launch', {
+      ...launch,
+      checks: { ...launch.checks, ...Object.fromEntries(gained) },
+      gainedChecks: [...(launch.gainedChecks ?? []), ...gained.map(([name]) => name)],
+    });
+    const text = lines(
+      `${branch} has new checks, which now run too:`,
+      bullets(gained.map((check) => check.join(': '))),
+    );
+    await addEvent(tx, id, { kind: 'remark', text });
+  });
 }

@@ -10,6 +10,7 @@ import {
   type MissionRecord,
   packagesOf,
   testChangesOf,
+  unmarkedConflictsOf,
   waiversOf,
   warningsOf,
 } from '../mission-record.ts';
@@ -115,6 +116,7 @@ export const cautions = (record: MissionRecord, room?: number): string => {
         `Step ${id}: ${title}${patch ? `. Its work is in ${patch}, in the mission's folder.` : ''}`,
     );
   return paragraphs(
+    listed('Conflicts in which a side had to be chosen', unmarkedConflictsOf(record), room),
     listed('New packages', packagesOf(record), room),
     listed('Changed tests', testChangesOf(record), room),
     listed('Made, but not committed', [...new Set(acceptedSteps(record).flatMap(({ round }) => round.ignored))], room),
