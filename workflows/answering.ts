@@ -28,6 +28,7 @@ function objectionTo(answer: Answer, question: Question, costUsd: number): strin
     if (!text) return 'this question needs guidance or an acceptance';
     if (reason !== 'plan' && YES.test(text)) return 'a plain yes is not enough to let this work through';
   }
+  if (reason === 'stuck' && !acceptable && accept && !text) return 'work with a merge conflict cannot be accepted';
   if (reason === 'question' && !text) return 'this question needs an answer in words';
   if (reason === 'budget' && !budgetUsd) return 'this question needs a new budget';
   if (budgetUsd && budgetUsd <= costUsd)

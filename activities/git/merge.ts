@@ -49,19 +49,33 @@ async function staged(layout: Layout, merge: string[]): Promise<Merged> {
   return { tree: await git(['write-tree']), conflicts: [...new Set(fields(`${unmerged ?? ''}`))] };
 }
 
-/** Which of these files still have a conflict's markers in a git tree. */
-export async function stillConflicted(layout: Layout, tree: string, paths: string[]): Promise<string[]> {
-  if (!paths.length) return [];
+const OPENING = '<{7} HEAD';
+const CLOSING = '>{7} [0-9a-f]+ \\(this step\\)|>{7} [0-9a-f]{40}';
+const DIVIDER = '={7}\r?$';
+
+/** How many lines begin with a pattern, in each of these files of a git tree that has any. */
+async function countIn(layout: Layout, tree: string, paths: string[], start: string): Promise<Map<string, number>> {
+  if (!paths.length) return new Map();
   const literal = paths.map((path) => `:(top,literal)${path}`);
-  const search = [
-    'grep',
-    '-z',
-    '-l',
-    '-E',
-    '^(<{7} HEAD|>{7} [0-9a-f]+ \\(this step\\)|>{7} [0-9a-f]{40})',
-    tree,
-    '--',
-    ...literal,
-  ];
-  return fields(await objectGit(layout)(search).catch(() => '')).map((name) => name.slice(tree.length + 1));
+  const found = await objectGit(layout)(['grep', '-z', '-c', '-E', `^(${start})`, tree, '--', ...literal]).catch(
+    () => '',
+  );
+  const rows = [...found.matchAll(/([^\0]+)\0(\d+)\n?/g)];
+  return new Map(rows.map(([, name = '', lines]) => [name.slice(tree.length + 1), Number(lines)]));
+}
+
+/** Which of a merge's conflicts still have a marker in a later git tree. */
+export async function stillConflicted(layout: Layout, tree: string, merged: Merged): Promise<string[]> {
+  const { conflicts } = merged;
+  const [markers, dividers, dividersAtFirst, hunks] = await Promise.all([
+    countIn(layout, tree, conflicts, `${OPENING}|${CLOSING}`),
+    countIn(layout, tree, conflicts, DIVIDER),
+    countIn(layout, merged.tree, conflicts, DIVIDER),
+    countIn(layout, merged.tree, conflicts, OPENING),
+  ]);
+  // Such a line may also underline a heading, so only those beyond the two sides' own are markers.
+  const ownDividers = (path: string): number => (dividersAtFirst.get(path) ?? 0) - (hunks.get(path) ?? 0);
+  return conflicts.filter(
+    (path) => markers.has(path) || (hunks.has(path) && (dividers.get(path) ?? 0) > ownDividers(path)),
+  );
 }

@@ -30,7 +30,7 @@ test('a mission is shipped, sent back with the user’s own commit, merged with 
   const turns = [
     [write('a.txt', 'ours\n'), handIn('As Apone asked.\n/merge <img src=x> @everyone Fixes #3')],
     [write('b.txt', 'more\n'), handIn()],
-    [handIn('Left the markers.')],
+    [bash("grep -v '^[<>]' a.txt > b; mv b a.txt"), handIn('Left the middle marker.')],
     [write('a.txt', 'ours and theirs\n'), handIn()],
   ];
   const mission = site.mission({
@@ -101,6 +101,7 @@ test('a mission is shipped, sent back with the user’s own commit, merged with 
   mission.git('merge', '-q', branch);
   expect((await site.json('clean')).removed).toMatchObject([{ kind: 'branch', name: branch }]);
   expect(mission.git('branch', '--list', branch)).toBe('');
+  expect((await mission.status()).drift).toMatchObject({ merged: true });
 });
 
 test('a mission whose predecessor is cancelled asks, the digest puts it first, and clean keeps unfinished work', async () => {

@@ -17,6 +17,12 @@ test('a plain yes accepts a plan, and a yes with more to it is guidance', () => 
     expect(read(words, asked('plan')).answer).toEqual({ text: words });
 });
 
+test('a step that is stuck on a conflict cannot be accepted, and is not paid for again as if it had been', () => {
+  const conflict = { ...asked('stuck'), acceptable: false };
+  expect(read({ accept: true }, conflict).objection).toContain('cannot be accepted');
+  expect(read('Keep both.', conflict).objection).toBeUndefined();
+});
+
 test('no words accept anything but a plan', () => {
   const words = fc.oneof(fc.string(), fc.constantFrom('yes', 'accept', 'OK', true));
   const others = fc.constantFrom(...QUESTIONS.filter(({ reason }) => reason !== 'plan'));

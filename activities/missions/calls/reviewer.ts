@@ -7,7 +7,7 @@ import { harnessIssues, identify } from '../../crew/issues.ts';
 import { filesPlannedFor, isCommon } from '../../crew/planned-files.ts';
 import { reviewerTask } from '../../crew/tasks/reviewer.ts';
 import { diffOf, presentDiff } from '../../git/diff.ts';
-import { stillConflicted } from '../../git/merge.ts';
+import { type Merged, stillConflicted } from '../../git/merge.ts';
 import type { Workspace } from '../../git/workspace.ts';
 import { roundsOf } from '../../record/mission-record.ts';
 import { stepAt } from '../../record/missions.ts';
@@ -47,11 +47,7 @@ async function callReviewer(lease: Lease, tree: Workspace, briefing: Briefing, r
   const raised = harnessIssues(round, {
     unsettled: (merge?.unmarked ?? []).filter((path) => !isTouched(path) && !said.includes(basename(path))),
     changed: files.length > 0 || !!merge,
-    conflicted: await stillConflicted(
-      tree,
-      round.tree,
-      [...earlier, merge].flatMap((merged) => merged?.conflicts ?? []),
-    ),
+    conflicted: await conflictedIn(tree, round, [...earlier, merge]),
   });
   const planned = briefing.plan?.criteria ?? [];
   // A diff shows a new file whole, but only a few lines around a change to an old one.
@@ -110,6 +106,16 @@ async function callReviewer(lease: Lease, tree: Workspace, briefing: Briefing, r
     }
   });
   return review;
+}
+
+/** The files of a round's work that have markers left from any of the step's merges. */
+async function conflictedIn(tree: Workspace, round: Round, merges: (Partial<Merged> | undefined)[]): Promise<string[]> {
+  const found = new Set<string>();
+  for (const { tree: made, conflicts } of merges.flatMap((merge) => merge ?? [])) {
+    if (!made || !conflicts) continue;
+    for (const path of await stillConflicted(tree, round.tree, { tree: made, conflicts })) found.add(path);
+  }
+  return [...found];
 }
 
 function describeReview({ issues, replan }: Review): string {

@@ -1,7 +1,7 @@
 // What a mission's branch changes, and how it stands to its base.
 import { branchOf } from '../../../workflows/status.ts';
 import { InputError } from '../../base/errors.ts';
-import { type Drift, driftOf, readBranches } from '../../git/base.ts';
+import { type Branches, type Drift, driftOf, readBranches } from '../../git/base.ts';
 import { userGit } from '../../git/git.ts';
 import { readArtifacts } from '../../record/artifacts.ts';
 import { haveCommits, type Mission, stepsOf } from '../../record/missions.ts';
@@ -21,8 +21,14 @@ export async function basesOf(db: Db, mission: Mission): Promise<string[]> {
 export async function readDrift(db: Db, mission: Mission): Promise<Drift | undefined> {
   if (!haveCommits(stepsOf(mission))) return undefined;
   const held = await basesOf(db, mission);
-  const branches = readBranches(mission, AbortSignal.timeout(PATIENCE_MS));
-  return branches.then((found) => driftOf(found, held)).catch(() => undefined);
+  const compare = async (branches: Branches): Promise<Drift | undefined> => {
+    // A branch is often deleted once it has been merged.
+    const drift = await driftOf({ ...branches, tip: branches.tip ?? mission.head ?? undefined }, held);
+    return branches.tip || drift?.merged ? drift : undefined;
+  };
+  return readBranches(mission, AbortSignal.timeout(PATIENCE_MS))
+    .then(compare)
+    .catch(() => undefined);
 }
 
 /** Two commits in `folder`, between which are the mission's changes and any that the user has added to its branch. */

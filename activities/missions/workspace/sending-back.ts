@@ -77,7 +77,7 @@ export async function beginMerge(
   await fetchIfMissing(workspace, lease.mission.repo, merge.commit, lease.signal);
   await fetchLargeFiles(workspace, lease.mission.repo, base, merge.commit, lease.signal);
   const made = await mergeIn(tree, merge.commit);
-  const marked = await stillConflicted(tree, made.tree, made.conflicts);
+  const marked = await stillConflicted(tree, made.tree, made);
   const merged = { ...merge, ...made, unmarked: made.conflicts.filter((path) => !marked.includes(path)) };
   await adoptNewChecks(lease, workspace, merge);
   await lease.write((mission) => withStep(mission, step, { merge: merged }));
