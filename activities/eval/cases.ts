@@ -12,7 +12,7 @@ import type { Case, History } from './folder.ts';
 import { gistOf } from './gist.ts';
 import { installedCopyOfFix } from './leaks.ts';
 import { prove } from './proving.ts';
-import { belongsToTests } from './sittings.ts';
+import { belongsToTests, testListedByName } from './real-tests.ts';
 
 const COMMITS_SEARCHED = 2000;
 /** For each case that is wanted. */
@@ -76,6 +76,8 @@ async function commandsFor({ history, head }: Search, parent: string): Promise<C
 
 async function tryOut(search: Search, candidate: Candidate): Promise<Case | string> {
   const { owner, history, head, scratch } = search;
+  const listed = await testListedByName(userGit(history.repo), candidate.parent, candidate.commit);
+  if (listed) return `It names a new test in a build file, as no crew would know to: ${oneLine(listed)}`;
   const subject = { ...candidate, commands: await commandsFor(search, candidate.parent) };
   return inScratch(scratch, async (copy) => {
     await copyUpTo(copy, history.repo, subject.parent, owner.signal);

@@ -20,7 +20,7 @@ import { savePristineHome } from '../toolchains/pristine-home.ts';
 import { setUp } from '../toolchains/setup.ts';
 import { type Launch, survey } from '../toolchains/survey.ts';
 import type { Case, History } from './folder.ts';
-import { commitFor, type Sitting } from './sittings.ts';
+import { type Mix, withRealTests } from './real-tests.ts';
 
 /** Tells a workspace that is about to be made which toolchains to show, and what to hide. */
 export async function leaveTerms(layout: Layout, { shell, checkouts }: History): Promise<void> {
@@ -78,14 +78,10 @@ export interface Tried<Check> {
 }
 
 /** Runs checks on a fresh checkout. */
-export async function examine<Check extends Named>(
-  exam: Exam,
-  sitting: Sitting,
-  checks: Check[],
-): Promise<Tried<Check>[]> {
+export async function examine<Check extends Named>(exam: Exam, mix: Mix, checks: Check[]): Promise<Tried<Check>[]> {
   if (!checks.length) return [];
   const { owner, copy, workspace, launch, subject } = exam;
-  const tested = await fetchCommit(workspace, copy.repo, await commitFor(copy, subject, sitting), owner.signal);
+  const tested = await fetchCommit(workspace, copy.repo, await withRealTests(copy, subject, mix), owner.signal);
   await fetchLargeFiles(workspace, copy.repo, subject.parent, tested, owner.signal);
   const tree = await freshTree(workspace, workspace, tested);
   const setup = await setUpFresh(owner, workspace, tree, launch);

@@ -9,25 +9,30 @@ import { systemPaths } from '../sandbox/system.ts';
 import { codingGrant } from '../toolchains/grants.ts';
 import { canChangeWhatRuns } from '../toolchains/test-changes.ts';
 import type { Exam } from './exam.ts';
-import { belongsToTests } from './sittings.ts';
+import { belongsToTests } from './real-tests.ts';
 
-/** A shorter line could be anybody's. */
-const LINE = { shortest: 30, longest: 500 };
-const LINES_SOUGHT = 50;
-/** The share of a file's lines that another must have, to be a version of it and not just have its name. */
+/** A long line tells one project's file from another's. A short one can still tell two versions of it apart. */
+const LINE = { short: 10, long: 30, longest: 500 };
+/** In each file. */
+const LINES_SOUGHT = 7;
+/** The share of a file's long lines that another must have, to be a version of it and not just have its name. */
 const ALIKE = 1 / 3;
 const SYSTEM_LIBRARIES = /\/(lib\w*|share|include|gems)$/;
 const LISTING_BYTES = 2 ** 20;
+/** These are much alike from project to project. */
+const BOILERPLATE =
+  /(^|\/)(\.|licen[cs]e|copying|contributing|code.of.conduct)|\.config\.\w+$|\.(json|lock|toml|ya?ml)$/i;
 
-/** Build files are much alike from project to project. */
 const isCode = (path: string): boolean =>
-  !belongsToTests(path) && !canChangeWhatRuns(path) && !/\.(json|lock|toml|ya?ml)$|\n/.test(path);
+  !belongsToTests(path) && !canChangeWhatRuns(path) && !BOILERPLATE.test(path) && !path.includes('\n');
 
 const linesOf = (bytes: Buffer): string[] =>
   `${bytes}`
     .split('\n')
     .map((line) => line.trim())
-    .filter((line) => line.length >= LINE.shortest && line.length <= LINE.longest && !line.includes('\0'));
+    .filter((line) => line.length >= LINE.short && line.length <= LINE.longest && !line.includes('\0'));
+
+const longLinesOf = (bytes: Buffer): string[] => linesOf(bytes).filter(({ length }) => length >= LINE.long);
 
 /**
  * A file that a trial could read, which is a version of one that the commit changed, with a line from after the parent.
@@ -35,30 +40,26 @@ const linesOf = (bytes: Buffer): string[] =>
  */
 export async function installedCopyOfFix(exam: Exam, git: Git, head: string): Promise<string | undefined> {
   const { parent, commit } = exam.subject;
-  const changed = await changedPaths(git, parent, commit);
-  const code = changed.filter(isCode);
-  const [before, fixed, latest] = [
-    await readFiles(git, parent, code),
-    await readFiles(git, commit, code),
-    await readFiles(git, head, code),
-  ];
-  const old = new Set([...before.values()].flatMap(linesOf));
-  const longestNew = (files: Map<string, Buffer>): string[] =>
-    [...new Set([...files.values()].flatMap(linesOf))]
-      .filter((line) => !old.has(line))
+  const code = (await changedPaths(git, parent, commit)).filter(isCode);
+  const onParent = await readFiles(git, parent, code);
+  const onCommit = await readFiles(git, commit, code);
+  const onHead = await readFiles(git, head, code);
+  const old = new Set([...onParent.values()].flatMap(linesOf));
+  const newer = [...onCommit.values(), ...onHead.values()].flatMap(linesOf).filter((line) => !old.has(line));
+  const sought = [...onCommit.values()].flatMap((bytes) =>
+    longLinesOf(bytes)
       .sort((a, b) => b.length - a.length)
-      .slice(0, LINES_SOUGHT);
-  const sought = [...longestNew(fixed), ...longestNew(latest)];
-  if (!sought.length) return undefined;
+      .slice(0, LINES_SOUGHT),
+  );
+  if (!newer.length || !sought.length) return undefined;
 
   const isLaterVersion = (found: string): boolean => {
     const theirs = new Set(linesOf(readFileSync(resolve(exam.workspace.repo, found))));
-    // grep also finds a line that is only a part of another.
-    if (!sought.some((line) => theirs.has(line))) return false;
-    return [...fixed].some(([path, bytes]) => {
-      const ours = basename(path) === basename(found) ? linesOf(bytes) : [];
+    const isVersion = [...onCommit].some(([path, bytes]) => {
+      const ours = basename(path) === basename(found) ? longLinesOf(bytes) : [];
       return ours.filter((line) => theirs.has(line)).length > ours.length * ALIKE;
     });
+    return isVersion && newer.some((line) => theirs.has(line));
   };
   const tracked = new Set((await pathsIn(git, parent)).map((path) => `./${path}`));
   return (await filesWith(exam, code, sought)).filter((path) => !tracked.has(path)).find(isLaterVersion);

@@ -6,45 +6,58 @@ import { canChangeWhatRuns } from '../toolchains/test-changes.ts';
 import { pathsRunBy } from '../toolchains/test-command.ts';
 import { type Exam, examine } from './exam.ts';
 import type { Suite } from './folder.ts';
-import { belongsToTests, type Sitting } from './sittings.ts';
+import { belongsToTests, type Mix } from './real-tests.ts';
 
 const TURNED_OFF = 'The work changes how the tests are run, and they now pass even on the old code.';
+const COVERAGE_GATE = /coverage.*(threshold|not me+t|not reached)|fail[-_]under/i;
+
+/** Coverage does not count, since the real tests were not written for the crew's code. */
+export function failsBeyond(expected: CheckResult, result: CheckResult): boolean {
+  const allPass =
+    !!expected.passedCount && (result.passedCount ?? 0) >= expected.passedCount && !result.failures?.length;
+  if (allPass && COVERAGE_GATE.test(result.output)) return false;
+  return !['passing', 'known'].includes(judge(expected, result).standing);
+}
 
 /** How a run falls short of the real commit's, if it does. Tests that no longer run count against it. */
 export function shortfallOf(result: CheckResult, { expected, leastPassing }: Suite): string | undefined {
-  if (!['passing', 'known'].includes(judge(expected, result).standing)) return `The real tests fail.\n${result.output}`;
+  if (failsBeyond(expected, result)) return `The real tests fail.\n${result.output}`;
   const passing = result.passedCount ?? 0;
   return passing < leastPassing
     ? `Too few of the real tests ran: ${passing} pass, and ${leastPassing} must.`
     : undefined;
 }
 
-export async function shortfallIn(exam: Exam, sitting: Sitting, suites: Suite[]): Promise<string | undefined> {
-  const tried = await examine(exam, sitting, suites);
+export async function shortfallIn(exam: Exam, mix: Mix, suites: Suite[]): Promise<string | undefined> {
+  const tried = await examine(exam, mix, suites);
   return tried.map(({ check, result }) => shortfallOf(result, check)).find(Boolean);
 }
 
-/** Why the work is no solution, or nothing if it is one. */
-export async function mark(exam: Exam, work: string, suites: Suite[]): Promise<string | undefined> {
+/** Nothing, if the work is a solution. */
+export async function whyUnsolved(exam: Exam, work: string, suites: Suite[]): Promise<string | undefined> {
   const { commit, parent } = exam.subject;
   const git = objectGit(exam.copy);
-  const changed = await changedPaths(git, parent, work);
 
   // The crew's new tests may clash with the real ones, or the build may name them, so it is tried both ways.
   const existing = new Set(await pathsIn(git, parent));
-  const added = changed.filter((path) => belongsToTests(path) && !existing.has(path));
+  const added = (await changedPaths(git, parent, work)).filter((path) => belongsToTests(path) && !existing.has(path));
   let shortfall = await shortfallIn(exam, { code: work }, suites);
   if (shortfall && added.length)
     shortfall = await shortfallIn(exam, { code: work, extra: { from: work, paths: added } }, suites);
   if (shortfall) return shortfall;
 
-  // What the real commit changed too may be the fix itself.
-  const fixed = new Set(await changedPaths(git, parent, commit));
+  // The real fix may itself have been in such a file.
+  const isTurnedOff = (await passesByItsRunner(exam, work, suites)) && !(await passesByItsRunner(exam, commit, suites));
+  return isTurnedOff ? TURNED_OFF : undefined;
+}
+
+/** Whether a commit's changes to how tests are run are enough, with the parent's code, for the real tests to pass. */
+async function passesByItsRunner(exam: Exam, from: string, suites: Suite[]): Promise<boolean> {
+  const { parent } = exam.subject;
   const run = new Set(suites.flatMap(({ command }) => [...pathsRunBy(command, exam.workspace.repo)]));
-  const runners = changed.filter(
-    (path) => (canChangeWhatRuns(path) || run.has(path)) && !belongsToTests(path) && !fixed.has(path),
-  );
-  if (!runners.length) return undefined;
-  const onOldCode = await shortfallIn(exam, { code: parent, extra: { from: work, paths: runners } }, suites);
-  return onOldCode ? undefined : TURNED_OFF;
+  const changed = await changedPaths(objectGit(exam.copy), parent, from);
+  const paths = changed.filter((path) => (canChangeWhatRuns(path) || run.has(path)) && !belongsToTests(path));
+  if (!paths.length) return false;
+  const tried = await examine(exam, { code: parent, extra: { from, paths } }, suites);
+  return !tried.some(({ check, result }) => failsBeyond(check.expected, result));
 }

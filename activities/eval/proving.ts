@@ -1,10 +1,10 @@
 // Whether a past commit is a case: its tests pass on it, fail on its parent, and do both twice.
 import { oneLine, tail } from '../base/text/prose.ts';
-import { TEST } from '../record/checks.ts';
+import { SET_UP, TEST } from '../record/checks.ts';
 import { type CheckResult, judge } from '../toolchains/comparison.ts';
 import { type Exam, examine, type Named, type Tried } from './exam.ts';
 import type { Case, Suite } from './folder.ts';
-import { shortfallIn } from './marking.ts';
+import { failsBeyond, shortfallIn } from './marking.ts';
 
 type RunOnCommit = Omit<Suite, 'leastPassing'>;
 
@@ -21,6 +21,7 @@ export async function prove(exam: Exam): Promise<Case | string> {
 
   const onCommit = await runOnCommit(exam, checks.filter(isSuite));
   const unreadable = onCommit.find(({ expected }) => !isReadable(expected));
+  if (unreadable?.expected.name === SET_UP) return 'Set-up fails on the commit itself, which may need a new package.';
   if (unreadable) return `Its tests fail on the commit itself: ${oneLine(tail(unreadable.expected.output, 200))}`;
   if (!(await failedAlready(exam, onCommit)))
     return 'It has failing tests that the parent does not, so no mission could end with it.';
@@ -37,15 +38,15 @@ export async function prove(exam: Exam): Promise<Case | string> {
 }
 
 async function runOnCommit(exam: Exam, suites: Named[]): Promise<RunOnCommit[]> {
-  const sitting = { code: exam.subject.commit };
-  let tried = await examine(exam, sitting, suites);
+  const mix = { code: exam.subject.commit };
+  let tried = await examine(exam, mix, suites);
   const build = exam.launch.checks?.build;
   // Some projects' tests run what the build makes.
   if (build && tried.some(({ result }) => !result.passed)) {
     const afterBuild = tried.map(({ check, result }) =>
       result.passed ? check : { ...check, command: `(${build}) && (${check.command})` },
     );
-    tried = await examine(exam, sitting, afterBuild);
+    tried = await examine(exam, mix, afterBuild);
   }
   return tried.map(({ check, result }) => ({ ...check, expected: result }));
 }
@@ -54,10 +55,9 @@ async function runOnCommit(exam: Exam, suites: Named[]): Promise<RunOnCommit[]> 
 const isReadable = ({ passed, failures, passedCount, cause }: CheckResult): boolean =>
   passed || (!!failures && !!passedCount && !cause);
 
-const doesWorse = ({ check, result }: Tried<RunOnCommit>): boolean =>
-  judge(check.expected, result).standing === 'broken';
+const doesWorse = ({ check, result }: Tried<RunOnCommit>): boolean => failsBeyond(check.expected, result);
 
-/** The real commit may have added tests inside its source files, which no crew is given. So the parent sets the bar. */
+/** The real commit may have added tests inside its source files, which no crew is given. So one more than the parent will do. */
 function withLeastPassing(onParent: Tried<RunOnCommit>): Suite {
   const { check, result } = onParent;
   const betterThanParent = (result.passedCount ?? 0) + (doesWorse(onParent) ? 1 : 0);

@@ -32,7 +32,7 @@ import {
   writePart,
 } from './folder.ts';
 import { gistOf } from './gist.ts';
-import { mark } from './marking.ts';
+import { whyUnsolved } from './marking.ts';
 
 /** `services` has the evaluation's own record. */
 export interface Evaluation {
@@ -106,12 +106,12 @@ export async function scoreTrial(
   return { isVoid, ending: endingIfApiIsLost(results) };
 }
 
-/** One case may be refused for what is in it. When two running are stopped by the API, so would the rest be. */
+/** One case may be refused for what is in it. When two in a row are stopped by the API, so would the rest be. */
 function endingIfApiIsLost(results: TrialResult[]): EvaluationEnding | undefined {
   const last = results.at(-1);
   const before = results.findLast((result) => result.case !== last?.case);
   if (last?.stop?.reason !== 'api' || before?.stop?.reason !== 'api') return undefined;
-  return { state: 'failed', cause: `The API stopped two cases running. ${gistOf(last.stop.text)}` };
+  return { state: 'failed', cause: `The API stopped two cases in a row. ${gistOf(last.stop.text)}` };
 }
 
 function figuresOf(row: Mission): Pick<TrialResult, 'costUsd' | 'workedMs' | 'rounds' | 'escalations'> {
@@ -132,7 +132,7 @@ async function failureOf(evaluation: Evaluation, mission: string, subject: Case)
   const owner = { settings: services.settings, fence: 0, signal: cancellationSignal() };
   try {
     const text = await inScratch(scratchOf(id), async (layout) =>
-      mark(await prepareExam(layout, plan.history, { owner, copy, subject }), work, subject.suites),
+      whyUnsolved(await prepareExam(layout, plan.history, { owner, copy, subject }), work, subject.suites),
     );
     return text ? { reason: 'tests', text } : undefined;
   } catch (error) {

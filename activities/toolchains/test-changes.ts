@@ -9,6 +9,7 @@ const MOST_NOTES = 200;
 const TEST_FILE = [
   /(^|\/)(tests?|specs?|__tests__|__mocks__|__snapshots__|testdata|e2e)\//i,
   /(^|\/)tests?[._-][^/]*$|[._-](test|spec|cy)s?\.\w+$|[a-z]Tests?\.\w+$/,
+  /(^|\/)(test-d|unittests?)\/|[._](test[-.]d|tst|unittest)\.\w+$|(^|\/)t\/[^/]+\.t$|\.feature$/,
 ];
 const RUNNER_SETTINGS = [
   /(^|\/)((GNU)?[Mm]akefile|[Jj]ustfile|Rakefile|Taskfile\.ya?ml|bishop\.json)$|\.mk$/,

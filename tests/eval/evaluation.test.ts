@@ -120,7 +120,7 @@ test('a trial has its submodules, and none of their later commits', async () => 
   expect(seen).not.toContain(FAREWELL);
 });
 
-test('an API that stops two cases running fails the evaluation, and no other crew is paid for either', async () => {
+test('an API that stops two cases in a row fails the evaluation, and no other crew is paid for either', async () => {
   const project = site.repo({ 'tests/run.sh': 'true\n' });
   for (const name of ['one', 'two', 'three'])
     commit(`Add ${name}`, { [name]: '', 'tests/run.sh': `ls ${name}\n` }, project);

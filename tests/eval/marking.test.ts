@@ -5,7 +5,7 @@ import { loadSettings } from '../../activities/base/settings/load.ts';
 import { findCases } from '../../activities/eval/cases.ts';
 import { copyUpTo } from '../../activities/eval/copies.ts';
 import { inScratch, prepareExam } from '../../activities/eval/exam.ts';
-import { mark } from '../../activities/eval/marking.ts';
+import { whyUnsolved } from '../../activities/eval/marking.ts';
 import { removeFolder } from '../../activities/sandbox/layout.ts';
 import { Site, writeFiles } from '../support/site.ts';
 
@@ -47,7 +47,7 @@ async function searched([first, ...later], { commands = {}, PATH = process.env.P
       site.git(repo, 'switch', '--quiet', '--detach', subject.parent);
       const work = await copyUpTo(copy, repo, commit(files), owner.signal);
       return inScratch(scratch, async (layout) =>
-        mark(await prepareExam(layout, history, { owner, copy, subject }), work, subject.suites),
+        whyUnsolved(await prepareExam(layout, history, { owner, copy, subject }), work, subject.suites),
       );
     });
   return { cases, skips, shortfallWith };
@@ -55,10 +55,12 @@ async function searched([first, ...later], { commands = {}, PATH = process.env.P
 
 test('a fix that registers a test of its own solves the case, and turning the tests off does not', async () => {
   const Makefile = 'test:\n\tsh tests/greets.sh\n';
-  const { shortfallWith } = await searched([
+  const { skips, shortfallWith } = await searched([
     { Makefile, 'tests/greets.sh': 'true', greeting: 'hi' },
-    { 'tests/greets.sh': 'grep hello greeting', greeting: 'hello' },
+    { 'tests/greets.sh': 'grep hello greeting', greeting: 'hello', Makefile: `${Makefile}# Tidied.\n` },
+    { 'tests/greets.sh': 'ls leave', 'tests/leaves.sh': '', leave: '', Makefile: `${Makefile}\tsh tests/leaves.sh\n` },
   ]);
+  expect(skips).toEqual([expect.stringMatching(/names a new test.*leaves\.sh/)]);
   const own = { Makefile: `${Makefile}\tsh tests/own.sh\n`, 'tests/own.sh': 'true' };
   expect(await shortfallWith({ ...own, greeting: 'hello' })).toBeUndefined();
   expect(await shortfallWith({ ...own, 'tests/greets.sh': 'exit 0' })).toContain('The real tests fail');
@@ -101,7 +103,7 @@ test('a commit is skipped if a toolchain has a later version of its file, and no
   const commits = [
     { 'tests/run.sh': 'true', 'greeter.rb': text('a', 'b', 'c', 'hello?') },
     { 'tests/run.sh': 'grep hello$ greeter.rb', 'greeter.rb': text('a', 'b', 'c', 'hello') },
-    { 'greeter.rb': text('a', 'b', 'c', 'hello again') },
+    { 'greeter.rb': `${text('a', 'b', 'c')}say hello again\n` },
   ];
   const skipsWith = async (installed) => {
     writeFiles(site.home, { 'ruby/bin/ruby': '#!/bin/sh\n', 'ruby/lib/greeter.rb': installed });

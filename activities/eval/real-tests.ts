@@ -1,25 +1,37 @@
-// The commits that an exam is sat on. Each takes some files from a trial's work, and the tests from the real commit.
-import { join } from 'node:path';
-import { fields, nulSeparated, objectGit } from '../git/git.ts';
+// The real commit's tests, and the commits that put them beside other code.
+import { basename, join } from 'node:path';
+import { changedPaths, pathsIn } from '../git/files.ts';
+import { fields, type Git, nulSeparated, objectGit } from '../git/git.ts';
 import { scratchCommit } from '../git/merge.ts';
 import type { Layout } from '../sandbox/layout.ts';
-import { isTestFile } from '../toolchains/test-changes.ts';
+import { canChangeWhatRuns, isTestFile } from '../toolchains/test-changes.ts';
 
 const TEST_DATA = /(^|\/)(_*fixtures?_*|test[_-]?(data|files|utils?|helpers?))\/|(^|\/)conftest\.py$|\.(snap|golden)$/i;
 
 /** The tests, and what only they read. */
 export const belongsToTests = (path: string): boolean => isTestFile(path) || TEST_DATA.test(path);
 
+/** A new test that runs only because the commit lists it in a build file, as no crew would know to. */
+export async function testListedByName(git: Git, parent: string, commit: string): Promise<string | undefined> {
+  const changed = await changedPaths(git, parent, commit);
+  const lists = changed.filter((path) => canChangeWhatRuns(path) && !belongsToTests(path));
+  if (!lists.length) return undefined;
+  const existing = new Set(await pathsIn(git, parent));
+  const patch = await git(['--literal-pathspecs', 'diff-tree', '-r', '--unified=0', parent, commit, '--', ...lists]);
+  const added = (patch.match(/^\+(?!\+\+ ).*/gm) ?? []).join('\n');
+  return changed.find((path) => isTestFile(path) && !existing.has(path) && added.includes(basename(path)));
+}
+
 /** The real tests, with every other file from `code`, and then the paths in `extra` as that commit has them. */
-export interface Sitting {
+export interface Mix {
   code: string;
   extra?: { from: string; paths: string[] };
 }
 
-export async function commitFor(
+export async function withRealTests(
   copy: Layout,
   { commit, parent }: { commit: string; parent: string },
-  { code, extra }: Sitting,
+  { code, extra }: Mix,
 ): Promise<string> {
   const git = objectGit(copy);
   // Entries travel as Latin-1, which keeps the bytes of their paths.
