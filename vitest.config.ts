@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { SlowFirst } from './tests/support/order.ts';
+import { WORKER_FLAGS } from './workers/v8-tuning.ts';
 
 /** These change the process that runs them for good. Any other file leaves it to the next, with its common site. */
 const APART = ['tests/{model,workflows}/*.test.ts', 'tests/sandbox/macos.test.ts'];
@@ -10,6 +11,8 @@ const everywhere = {
   testTimeout: 300_000,
   hookTimeout: 300_000,
   unstubEnvs: true,
+  // A test's process is much like a worker: it mostly waits, and forks often.
+  execArgv: WORKER_FLAGS,
 };
 
 export default defineConfig({

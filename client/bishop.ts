@@ -18,6 +18,8 @@ import type { RunInput } from './launch.ts';
 import { Records } from './records.ts';
 
 const POLL_MS = 50;
+/** A mission may be followed all night. */
+const WATCH_MS = 100;
 /** How long a command waits for a worker to take what it sent. */
 const PATIENCE_MS = 30_000;
 
@@ -70,7 +72,7 @@ export class Bishop extends Records {
   async watch(named: string, { onProgress, signal }: WatchOptions = {}): Promise<MissionStatus> {
     const id = await this.resolve(named);
     if (!isAtRest((await this.statusOf(id)).state)) await this.link('worker');
-    for (let seen = 0; ; await sleep(POLL_MS, undefined, { signal })) {
+    for (let seen = 0; ; await sleep(WATCH_MS, undefined, { signal })) {
       const status = await this.statusOf(id);
       const events = onProgress ? await readEvents(this.db, id, seen) : [];
       seen = events.at(-1)?.id ?? seen;

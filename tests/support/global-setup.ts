@@ -2,17 +2,17 @@ import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { startPostgres } from './postgres-server.ts';
-import { hastenTemporal, provide } from './programs.ts';
+import { hastenTemporal, narrowPath, provide } from './programs.ts';
 import { Site, scratchFolder } from './site.ts';
+
+const PROGRAMS = ['initdb', 'git-lfs', 'ssh-keygen', 'tmux'];
 
 /** The tests drive the built command, so it is built first. What they share is closed last. */
 export default async function setup(project) {
-  const [postgres] = await Promise.all([
-    provide('initdb', 'git-lfs', 'ssh-keygen', 'tmux').then(startPostgres),
-    execa('npm', ['run', 'build']),
-  ]);
+  const [postgres] = await Promise.all([provide(...PROGRAMS).then(startPostgres), execa('npm', ['run', 'build'])]);
   const [folder, programs] = [scratchFolder(), scratchFolder()];
   hastenTemporal(programs);
+  narrowPath(...PROGRAMS);
   project.provide('commonSites', folder);
   project.provide('postgres', postgres.url);
   return async () => {

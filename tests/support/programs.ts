@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import which from 'which';
 import { shellWord } from '../../activities/base/text/prose.ts';
 import { ensurePrograms, SANDBOX_PROGRAMS } from '../../workers/programs.ts';
@@ -26,8 +26,18 @@ export function hastenTemporal(folder) {
   // The process takes its name from this link.
   const link = join(folder, 'temporal');
   symlinkSync(loader, link);
-  writeFiles(folder, { 'bin/temporal': `#!/bin/sh\nexec ${shellWord(link)} ${shellWord(real)} "$@"\n` });
+  // Several servers share the cores, and each lives briefly.
+  const thrifty = 'GOMAXPROCS=1 GOGC=400';
+  writeFiles(folder, { 'bin/temporal': `#!/bin/sh\n${thrifty} exec ${shellWord(link)} ${shellWord(real)} "$@"\n` });
   process.env.PATH = `${join(folder, 'bin')}:${process.env.PATH}`;
+}
+
+/** Every sandbox looks into and mounts each toolchain on PATH, so only the folders of what the tests run stay on it. */
+export function narrowPath(...more) {
+  const programs = ['node', 'npm', 'git', 'make', 'temporal', ...SANDBOX_PROGRAMS, ...more];
+  const kept = [...programs.map((name) => dirname(which.sync(name))), '/usr/bin', '/bin', '/usr/sbin', '/sbin'];
+  const folders = process.env.PATH.split(':').filter((folder) => kept.includes(folder));
+  process.env.PATH = folders.join(':');
 }
 
 /** Puts a `bwrap` that the embedded server cannot use first on a site's PATH, as if on macOS. Sandboxes still work. */
