@@ -4,7 +4,7 @@ import { InputError } from '../activities/base/errors.ts';
 import { dollars, oneLine } from '../activities/base/text/prose.ts';
 import { type Branches, driftOf, readBranches } from '../activities/git/base.ts';
 import { recordSteer } from '../activities/missions/human/answers.ts';
-import { basesOf } from '../activities/missions/shipping/changes.ts';
+import { basesOf, wasSquashed } from '../activities/missions/shipping/changes.ts';
 import { markForRestart, restart } from '../activities/missions/starting/restart.ts';
 import { readArtifacts, writeArtifact } from '../activities/record/artifacts.ts';
 import { haveCommits, type Mission, type RecordedStep, stepsOf } from '../activities/record/missions.ts';
@@ -40,7 +40,9 @@ export async function takeUp(
     throw new InputError(
       `${branch} is no longer in ${repo}. If it was merged, start a new mission. To restore it: git branch ${branch} ${head}`,
     );
-  const merging = update && branches ? await mergeStep(db, mission, branches, !!text, say) : undefined;
+  const isStale = !update && !!text && !!branches && (await wasSquashed(db, mission, branches));
+  if (isStale) say(`${branches.base?.name} has this work under other commits, so it is merged in first.`);
+  const merging = (update || isStale) && branches ? await mergeStep(db, mission, branches, !!text, say) : undefined;
   if (mission.state === 'done' && !text && !merging) return;
   if (branches?.isCheckedOut)
     say(`${branch} is checked out. Switch to another branch, or the next step will have to wait.`);

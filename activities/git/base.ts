@@ -118,6 +118,12 @@ export async function openMirror(url: string, toHold?: string): Promise<string> 
   return folder;
 }
 
+export const isAncestor = (folder: string, commit: string, of: string): Promise<boolean> =>
+  userGit(folder)(['merge-base', '--is-ancestor', commit, of]).then(
+    () => true,
+    () => false,
+  );
+
 /** Nothing, if the branch has all of its base. `held` are commits that it is known to have, which saves a fetch. */
 export async function driftOf(branches: Branches, held: string[]): Promise<Drift | undefined> {
   const { folder, tip, base } = branches;

@@ -1,7 +1,7 @@
 // What a mission's branch changes, and how it stands to its base.
 import { branchOf } from '../../../workflows/status.ts';
 import { InputError } from '../../base/errors.ts';
-import { type Branches, type Drift, driftOf, readBranches } from '../../git/base.ts';
+import { type Branches, type Drift, driftOf, isAncestor, readBranches } from '../../git/base.ts';
 import { userGit } from '../../git/git.ts';
 import { readArtifacts } from '../../record/artifacts.ts';
 import { haveCommits, type Mission, stepsOf } from '../../record/missions.ts';
@@ -31,6 +31,11 @@ export async function readDrift(db: Db, mission: Mission): Promise<Drift | undef
     .catch(() => undefined);
 }
 
+/** Whether the base has the mission's work but not its commits, so that any change to that work would conflict. */
+export async function wasSquashed(db: Db, mission: Mission, { folder, tip, base }: Branches): Promise<boolean> {
+  return !!tip && !!base && !!(await readDrift(db, mission))?.merged && !(await isAncestor(folder, tip, base.tip));
+}
+
 /** Two commits in `folder`, between which are the mission's changes and any that the user has added to its branch. */
 export async function changesOf(db: Db, mission: Mission): Promise<{ folder: string; from: string; to: string }> {
   const { folder, load, tip: to = mission.head ?? '', base } = await readBranches(mission);
@@ -41,12 +46,7 @@ export async function changesOf(db: Db, mission: Mission): Promise<{ folder: str
     const bases = await basesOf(db, mission);
     // The user may have merged the base in, or rebased on it. Once it has the mission's work, it marks no beginning.
     const first = stepsOf(mission).find(({ commit }) => commit)?.commit ?? to;
-    const isMerged =
-      base &&
-      (await git(['merge-base', '--is-ancestor', first, base.tip]).then(
-        () => true,
-        () => false,
-      ));
+    const isMerged = base && (await isAncestor(folder, first, base.tip));
     return { folder, to, from: await fork(...bases, ...(base && !isMerged ? [base.tip] : [])) };
   } catch {
     throw new InputError(`The commits of ${branchOf(mission.id)} are no longer in ${mission.repo}.`);

@@ -2,6 +2,7 @@
 import { branchOf } from '../../../workflows/status.ts';
 import { abridged } from '../../base/text/abridged.ts';
 import { bullets, count, lines, oneLine } from '../../base/text/prose.ts';
+import { readBranches } from '../../git/base.ts';
 import { fetchIfMissing, fetchLargeFiles, tipOf } from '../../git/clone.ts';
 import { objectGit } from '../../git/git.ts';
 import { mergeIn, stillConflicted } from '../../git/merge.ts';
@@ -32,23 +33,27 @@ export async function adoptUsersCommits(lease: Lease, layout: Layout): Promise<v
   const now = (await tipOf(layout, repo, branchOf(id))) ?? tip;
   for (const commit of [now, launch.base]) await fetchIfMissing(layout, repo, commit, lease.signal);
   await fetchLargeFiles(layout, repo, launch.base, now, lease.signal);
-  const log = [
-    'rev-list',
-    '--ignore-missing',
-    '--first-parent',
-    '--reverse',
-    '--oneline',
-    now,
-    `^${head}`,
-    `^${launch.base}`,
-  ];
-  const commits = (await objectGit(layout)(log)).split('\n').flatMap((line) => oneLine(line) || []);
+  const commits = await usersCommitsUpTo(lease, layout, now, [head, launch.base]);
   await lease.write({ head: now }, async (tx) => {
     await done(tx);
     await writeArtifact(tx, id, 'usersCommits', [...usersCommits, ...commits].slice(-40));
-    const text = `Goes on from the branch as it now is, with ${count(commits.length, 'commit')} of yours.`;
+    const yours = commits.length ? `, with ${count(commits.length, 'commit')} of yours` : '';
+    const text = `Goes on from the branch as it now is${yours}.`;
     await addEvent(tx, id, { kind: 'remark', text: lines(text, bullets(abridged(commits, 10))) });
   });
+}
+
+/** After a rebase, the branch also has the base's new commits and copies of the mission's own. Neither counts. */
+async function usersCommitsUpTo(lease: Lease, layout: Layout, tip: string, known: string[]): Promise<string[]> {
+  const { mission, signal } = lease;
+  const { base } = await readBranches(mission, signal);
+  if (base) await fetchIfMissing(layout, mission.repo, base.tip, signal);
+  const listed = await objectGit(layout)([
+    ...['rev-list', '--ignore-missing', '--first-parent', '--reverse', '--oneline'],
+    ...['--invert-grep', '--fixed-strings', `--grep=Bishop-Mission: ${mission.id}`],
+    ...[tip, '--not', ...known, ...(base ? [base.tip] : [])],
+  ]);
+  return listed.split('\n').flatMap((line) => oneLine(line) || []);
 }
 
 /** The commit whose dependencies the work to come needs, if that is no longer the one that the mission began on. */
