@@ -43,6 +43,15 @@ const temporal: Plugin = {
     ),
 };
 
+/** zod's other languages and iconv's East Asian tables are never used, and every process would parse them as it starts. */
+const withoutUnused: Plugin = {
+  name: 'without unused',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /zod\/v4\/locales\/index\.js$|iconv-lite\/.*\/tables\// }, () => ({
+      contents: 'export default []',
+    })),
+};
+
 /** The runner loads these only when it needs them, and esbuild does not split CommonJS by itself. */
 const decodersApart: Plugin = {
   name: 'decoders apart',
@@ -78,7 +87,7 @@ await rm('dist', { recursive: true, force: true });
 await build({
   ...asModules,
   external,
-  plugins: [temporal],
+  plugins: [temporal, withoutUnused],
   splitting: true,
   chunkNames: 'chunks/[name]-[hash]',
   entryPoints: {
@@ -100,7 +109,7 @@ await build({
   minify: true,
   outdir: 'dist/runner',
   outExtension: { '.js': '.cjs' },
-  plugins: [decodersApart],
+  plugins: [decodersApart, withoutUnused],
   entryPoints: ['runner', 'pdfs', 'pictures'].map((name) => `activities/tools/${name}.ts`),
 });
 await copyFile('node_modules/@silvia-odwyer/photon-node/photon_rs_bg.wasm', 'dist/runner/photon_rs_bg.wasm');
