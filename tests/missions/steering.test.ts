@@ -1,15 +1,9 @@
 import { expect, test } from 'vitest';
-import { sharedSite } from '../support/fixtures.ts';
+import { commonSite } from '../support/fixtures.ts';
 import { ask, gate, planOf } from '../support/script.ts';
 import { eventually } from '../support/site.ts';
 
-const site = sharedSite({ settings: { concurrency: 1 } });
-
-function pausedAt(matches, crew) {
-  const pause = gate();
-  const mission = site.mission({ crew, fault: (request) => (matches(request) ? pause.opened : undefined) });
-  return Object.assign(mission, { goOn: pause.open, paused: () => eventually(() => mission.requests.some(matches)) });
-}
+const site = commonSite();
 
 test('a plan under review starts when it is accepted, and goes back to the orchestrator with text', async () => {
   const mission = site.mission({
@@ -32,11 +26,15 @@ test('a plan under review starts when it is accepted, and goes back to the orche
 
 test('a steer revises the remaining steps at the next boundary, and accepted steps stay', async () => {
   const orchestrator = ({ index }) => [index ? planOf('New') : planOf('Kept', 'Dropped', 'Dropped too')];
-  const mission = pausedAt(({ role, call }) => role === 'junior' && call.step === 1, { orchestrator });
+  const steered = gate();
+  const mission = site.mission({
+    crew: { orchestrator },
+    fault: ({ role }) => (role === 'junior' ? steered.opened : undefined),
+  });
   await mission.run('--detach');
-  await mission.paused();
+  await eventually(() => mission.of('junior').length);
   await site.json('steer', 'Change of plan.');
-  mission.goOn();
+  steered.open();
 
   expect((await mission.rest()).steps.map(({ title }) => title)).toEqual(['Kept', 'New']);
   expect(mission.order).toEqual(['orchestrator', 'junior', 'reviewer', 'orchestrator', 'junior', 'reviewer']);
@@ -44,27 +42,6 @@ test('a steer revises the remaining steps at the next boundary, and accepted ste
   expect(mission.of('reviewer')[1].brief).toContain('This is the last step');
   expect(mission.git('log', '--format=%s', `main..${mission.branch}`)).toBe('New\nKept');
   expect((await site.bishop('steer', mission.id, 'Too late')).exitCode).toBe(2);
-});
-
-test('missions past the concurrency queue visibly, and a blocked one takes no room and is listed first', async () => {
-  const blocked = site.mission();
-  await blocked.run('--review-plan');
-  const working = pausedAt(({ role }) => role === 'junior');
-  await working.run('--detach');
-  await working.paused();
-  const waiting = site.mission();
-  await waiting.run('--detach');
-
-  const listed = (await site.json('status')).slice(0, 3).map(({ id, state }) => [id, state]);
-  expect(listed).toEqual([
-    [blocked.id, 'blocked'],
-    [working.id, 'running'],
-    [waiting.id, 'queued'],
-  ]);
-  expect((await site.bishop('cancel')).stderr).toContain('Name the mission');
-  expect(waiting.requests).toEqual([]);
-  working.goOn();
-  expect((await waiting.rest()).state).toBe('done');
 });
 
 test('a steer is heard while the orchestrator is blocked, and can stop a mission at its limit on steps', async () => {

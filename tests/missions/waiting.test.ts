@@ -1,9 +1,10 @@
-// Missions that can wait, and so go by batch.
+// Missions that wait: for a batch, because they can, or for room to work.
 import { beforeEach, expect, test } from 'vitest';
 import { sharedSite } from '../support/fixtures.ts';
+import { gate } from '../support/script.ts';
 import { eventually } from '../support/site.ts';
 
-const site = sharedSite();
+const site = sharedSite({ settings: { concurrency: 1 } });
 const near = (usd) => expect.closeTo(usd, 6);
 const turnsOf = ({ requests }) => requests.map(({ role, call, turn }) => `${role} ${call.index}.${turn}`);
 const forJunior = ({ requests: [{ params }] }) => params.system[0].text.startsWith('You are Hicks');
@@ -66,4 +67,26 @@ test('a deadline that cannot be understood, or has passed, starts nothing', asyn
   const run = (by) => site.bishop('run', 'Improve it', '--repo', site.root, '--by', by);
   expect(await run('7')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('such as 07:00') });
   expect(await run('2020-01-01T07:00Z')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('has passed') });
+});
+
+test('missions past the concurrency queue visibly, and a blocked one takes no room and is listed first', async () => {
+  const blocked = site.mission();
+  await blocked.run('--review-plan');
+  const pause = gate();
+  const working = site.mission({ fault: ({ role }) => (role === 'junior' ? pause.opened : undefined) });
+  await working.run('--detach');
+  await eventually(() => working.of('junior').length);
+  const queued = site.mission();
+  await queued.run('--detach');
+
+  const listed = (await site.json('status')).slice(0, 3).map(({ id, state }) => [id, state]);
+  expect(listed).toEqual([
+    [blocked.id, 'blocked'],
+    [working.id, 'running'],
+    [queued.id, 'queued'],
+  ]);
+  expect((await site.bishop('cancel')).stderr).toContain('Name the mission');
+  expect(queued.requests).toEqual([]);
+  pause.open();
+  expect((await queued.rest()).state).toBe('done');
 });
