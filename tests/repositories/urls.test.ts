@@ -1,13 +1,17 @@
 import { rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
-import { expect, onTestFinished, test } from 'vitest';
-import { sharedSite } from '../support/fixtures.ts';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { commonSite } from '../support/fixtures.ts';
 import { bash, handIn, planOf, write } from '../support/script.ts';
 import { writeFiles } from '../support/site.ts';
 import { bareCopy, LOCAL_SSH, serveGit } from './remotes.ts';
 
-const site = sharedSite({ env: LOCAL_SSH });
+const site = commonSite();
+beforeAll(() => {
+  const command = JSON.stringify(LOCAL_SSH.GIT_SSH_COMMAND);
+  writeFiles(site.home, { '.config/git/config': `[core]\nsshCommand = ${command}\n[ssh]\nvariant = simple\n` });
+});
 
 /** The names of the files under a folder that hold the password, or a wrong one, in any spelling. */
 const holdingPassword = async (folder) =>
