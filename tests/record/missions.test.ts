@@ -116,7 +116,6 @@ onBothDatabases(({ url }) => {
     const { id } = await mission.answer('Comma.');
     await site.bishop('down');
 
-    const say = async (...args) => (await site.bishop(...args)).stdout;
     const filed = (await site.json('findings')).find(({ topic }) => topic === 'totals');
     const commands = [
       `report ${id}`,
@@ -126,7 +125,9 @@ onBothDatabases(({ url }) => {
       'findings --all',
       `findings approve ${filed.id}`,
     ];
-    const [report, log, call, found, ...lessons] = await Promise.all(commands.map((line) => say(...line.split(' '))));
+    const said = [];
+    for (const line of commands) said.push(await site.output(...line.split(' ')));
+    const [report, log, call, found, ...lessons] = said;
     const [context, progress, recorder, debrief] = DOCUMENTS.map((name) => documentOf(mission, name));
     expect(context).toMatch(/Export the ledger.*It works.*Comma or semicolon.*> Comma\..*Running notes/s);
     expect(progress).toMatch(/2 of 2 steps accepted.*\n1\. \[x\] Parse rows.*2 rounds.*\n2\. \[x\] Print totals/s);
