@@ -1,7 +1,7 @@
 // What "done" proves.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { sharedSite } from '../support/fixtures.ts';
 import { approve, bash, handIn, planOf, reject, tool, write } from '../support/script.ts';
 import { scratchFolder } from '../support/site.ts';
@@ -13,12 +13,10 @@ const reportOf = async ({ id }) => (await site.bishop('report', id)).stdout;
 const runsOf = (name) => readFileSync(join(COUNTS, name), 'utf8').length;
 
 /** Prints TAP, with much else. A test fails if a file names it. */
-const SUITE = `for (const [i, name] of ['old', 'adds'].entries()) {
-  const fails = require('fs').existsSync(name + '.fails');
-  console.log((fails ? 'not ok ' : 'ok ') + (i + 1) + ' - ' + name);
-  process.exitCode ||= +fails;
-}
-console.log('# noise\\n'.repeat(5000) + '1..2');`;
+const SUITE = `report() { if test -e $2.fails; then echo "not ok $1 - $2"; code=1; else echo "ok $1 - $2"; fi; }
+report 1 old; report 2 adds
+yes '# noise' | head -5000
+echo 1..2; exit $code`;
 
 test('what passes only on what a coder left in ignored folders, installed packages or HOME fails its round', async () => {
   const needs = ['build/made', 'deps/patch', '$HOME/setting', 'empty'];
@@ -63,8 +61,8 @@ test('each check is judged by name, a tree is checked once, and a failure twice'
 
 test('with a red start, only a new failure fails a round, briefs carry failures and not the log, and lists show it', async () => {
   const junior = ({ round }) => [bash(round === 1 ? 'touch adds.fails' : 'mv adds.fails fine'), handIn()];
-  const mission = site.mission({ files: { 'suite.js': SUITE, 'old.fails': '' }, crew: { junior } });
-  const status = await mission.run('--test', 'node suite.js');
+  const mission = site.mission({ files: { suite: SUITE, 'old.fails': '' }, crew: { junior } });
+  const status = await mission.run('--test', 'sh suite');
   expect(status).toMatchObject({ state: 'done', tests: 'failing', steps: [{ rounds: 2 }] });
   expect(mission.of('junior')[1].brief).toMatch(/These are new:\n- adds\n.*The whole log is in \//s);
   expect(Math.max(...mission.calls.map(({ brief }) => brief.split('# noise').length))).toBeLessThan(100);
@@ -126,24 +124,38 @@ test('a mission whose last round was not its proof gets a step to mend what fail
   ]);
 });
 
-test('the last review sees the whole change, and goes back until it has given every criterion', async () => {
+describe('of two steps with two criteria', () => {
   const plan = tool('submit_plan', { ...planOf('A', 'B').input, criteria: ['Totals add up.', 'It is fast.'] });
   const given = (...criteria) =>
     tool('submit_review', {
       issues: [],
       criteria: criteria.map(([criterion, met]) => ({ criterion, met, evidence: 'Read.' })),
     });
-  const last = [given(['totals add up', true]), given(['Totals add up.', true], [2, 'unknown'])];
-  const mission = site.mission({
-    crew: { orchestrator: () => [plan], reviewer: ({ step }) => (step === 1 ? [given()] : last) },
+  const reviews = [
+    [given(['totals add up', false])],
+    [given(['totals add up', false], ['It is fast.', 'unknown'])],
+    [given(['totals add up', true]), given(['Totals add up.', true], [2, 'unknown'])],
+  ];
+  let mission, status;
+  beforeAll(async () => {
+    mission = site.mission({ crew: { orchestrator: () => [plan], reviewer: ({ index }) => reviews[index] } });
+    status = await mission.run();
   });
-  expect(await mission.run()).toMatchObject({ state: 'done', caveats: ['1 of the criteria unknown'] });
-  const { brief, results } = mission.of('reviewer')[1];
-  expect([brief.includes('+++ b/step-1.txt'), results[0].text]).toEqual([
-    true,
-    expect.stringMatching(/missing: 2\. It is fast\.$/),
-  ]);
-  expect(await reportOf(mission)).toMatch(/Totals add up\. \| met.*It is fast\. \| \*\*unknown/s);
+
+  test('only the last review checks the criteria: an unmet one is critical', () => {
+    expect(status.steps.map(({ rounds }) => rounds)).toEqual([1, 2]);
+  });
+
+  test('the last review sees the whole change, and goes back until it has given every criterion', () => {
+    const [, failed, passed] = mission.of('reviewer');
+    expect(failed.brief).toContain('+++ b/step-1.txt');
+    expect(passed.results[0].text).toMatch(/missing: 2\. It is fast\.$/);
+  });
+
+  test('a criterion that is unknown is a caveat, and stands out in the report', async () => {
+    expect(status).toMatchObject({ state: 'done', caveats: ['1 of the criteria unknown'] });
+    expect(await reportOf(mission)).toMatch(/Totals add up\. \| met.*It is fast\. \| \*\*unknown/s);
+  });
 });
 
 test('a commit has the change and its description: no leftovers, dumps, programs, large strays, converted line endings or argument', async () => {

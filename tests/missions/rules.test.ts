@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { commonSite } from '../support/fixtures.ts';
 import { approve, ask, bash, forever, handIn, planOf, read, reject, text, tool, write } from '../support/script.ts';
 
@@ -31,21 +31,54 @@ test('each accepted step is one commit on the mission’s branch, and nothing el
   expect(existsSync(join(site.state, 'workspaces', status.id))).toBe(false);
 });
 
-test('each role has its own model, effort and tools', async () => {
-  const mission = site.mission({ crew: { reviewer: ({ round }) => [round < 4 ? reject('Wrong') : approve()] } });
-  await mission.run();
-  const seen = Object.fromEntries(
-    mission.requests.map(({ role, body }) => [
-      role,
-      `${body.model} ${body.output_config.effort}: ${body.tools.map(({ name }) => name).join(' ')}`,
-    ]),
-  );
-  expect(seen).toEqual({
-    orchestrator: 'claude-fable-5-2 max: read glob grep recall ask submit_plan',
-    junior: 'claude-sonnet-5-6 medium: read glob grep edit write bash install submit_work',
-    reviewer: 'claude-opus-5-6 medium: read glob grep bash submit_review',
-    senior: 'claude-opus-5-6 high: read glob grep edit write bash install ask submit_work',
-    writer: 'claude-haiku-5-5 low: submit_notes',
+describe('in a step that takes the junior’s three rounds and one of the senior’s', () => {
+  const junior = ({ round }) => [
+    [text('Private musing'), write('a.txt', `${round}`)],
+    handIn('Done.', { replies: [{ id: '1.1', reply: 'Moved the bound.' }] }),
+  ];
+  const senior = () => [[bash('echo once >> log.txt'), ask('Which unit?'), bash('echo after >> log.txt')], handIn()];
+  const verdicts = [
+    reject('Off by one'),
+    reject('Still off by one', '1.1'),
+    reject('No', '1.1'),
+    approve('Terse name'),
+  ];
+  let mission, asked, answered;
+  beforeAll(async () => {
+    mission = site.mission({ crew: { junior, senior, reviewer: ({ round }) => [verdicts[round - 1]] } });
+    asked = await mission.run();
+    answered = await mission.answer('Metres.');
+  });
+
+  test('each role has its own model, effort and tools', () => {
+    const seen = Object.fromEntries(
+      mission.requests.map(({ role, body }) => [
+        role,
+        `${body.model} ${body.output_config.effort}: ${body.tools.map(({ name }) => name).join(' ')}`,
+      ]),
+    );
+    expect(seen).toEqual({
+      orchestrator: 'claude-fable-5-2 max: read glob grep recall ask submit_plan',
+      junior: 'claude-sonnet-5-6 medium: read glob grep edit write bash install submit_work',
+      reviewer: 'claude-opus-5-6 medium: read glob grep bash submit_review',
+      senior: 'claude-opus-5-6 high: read glob grep edit write bash install ask submit_work',
+      writer: 'claude-haiku-5-5 low: submit_notes',
+    });
+  });
+
+  test('an issue keeps its id across rounds, and the reviewer sees replies but not the coder’s conversation', async () => {
+    expect(await mission.log()).toMatch(
+      /1\.1 \(critical\): Off by one[\s\S]*1\.1 \(critical\): Still off[\s\S]*1\.2 \(warning\): Terse name/,
+    );
+    expect(mission.of('reviewer')[1].brief).toMatch(/Off by one[\s\S]*Reply to 1\.1: Moved the bound/);
+    expect(mission.of('reviewer')[1].brief).not.toContain('Private musing');
+  });
+
+  test('a question from the senior waits in the mission, and its answer goes on with the same conversation', () => {
+    expect(asked.question).toMatchObject({ reason: 'question', text: 'Vasquez asks: Which unit?' });
+    expect(answered).toMatchObject({ state: 'done', steps: [{ rounds: 4 }] });
+    expect(mission.of('senior').map(({ results }) => results[1].text)).toEqual(['Metres.']);
+    expect(mission.file('log.txt')).toBe('once\nafter\n');
   });
 });
 
@@ -63,23 +96,6 @@ test('a stuck step goes to the senior, then to the human, whose guidance buys tw
   expect(mission.order.slice(11)).toEqual([...rounds('senior', 3), ...rounds('junior', 1)]);
   for (const role of ['senior', 'reviewer'])
     expect(mission.of(role).find(({ round }) => round === 6).brief).toContain('Use a loop.');
-});
-
-test('an issue keeps its id across rounds, and the reviewer sees replies but not the coder’s conversation', async () => {
-  const reviewer = ({ round }) => [
-    [reject('Off by one'), reject('Still off by one', '1.1'), approve('Terse name')][round - 1],
-  ];
-  const junior = ({ round }) => [
-    [text('Private musing'), write('a.txt', `${round}`)],
-    handIn('Done.', { replies: [{ id: '1.1', reply: 'Moved the bound.' }] }),
-  ];
-  const mission = site.mission({ crew: { reviewer, junior } });
-  await mission.run();
-  expect(await mission.log()).toMatch(
-    /1\.1 \(critical\): Off by one[\s\S]*1\.1 \(critical\): Still off[\s\S]*1\.2 \(warning\): Terse name/,
-  );
-  expect(mission.of('reviewer')[1].brief).toMatch(/Off by one[\s\S]*Reply to 1\.1: Moved the bound/);
-  expect(mission.of('reviewer')[1].brief).not.toContain('Private musing');
 });
 
 test('tests that passed before bind every round, whatever the reviewer says', async () => {
@@ -109,7 +125,7 @@ test('tests that fail at launch are only evidence, until they have passed once',
 });
 
 test('a human who accepts a failing step is named, and the tests are evidence again', async () => {
-  const coder = ({ step, round }) => [write('answer.txt', `${step} ${round}`), handIn()];
+  const coder = ({ step }) => [write('answer.txt', `${step}`), handIn()];
   const mission = site.mission({
     files: { 'answer.txt': '42\n' },
     crew: { orchestrator: () => [planOf('A', 'B')], junior: coder, senior: coder },
@@ -127,24 +143,6 @@ test('an empty round fails, unless the coder says why and the review passes', as
   expect(await mission.run()).toMatchObject({ state: 'done', steps: [{ rounds: 2 }] });
   expect(await mission.log()).toContain('No change: It is already so.');
   expect(mission.git('branch', '--list', mission.branch)).toBe('');
-});
-
-test('only the last review checks the criteria: an unmet one is critical', async () => {
-  const plan = tool('submit_plan', { ...planOf('A', 'B').input, criteria: ['Totals add up.', 'It is documented.'] });
-  const reviewer = ({ round }) => [
-    tool('submit_review', {
-      issues: [],
-      criteria: [
-        { criterion: 'totals add up', met: round > 1, evidence: 'Read it.' },
-        { criterion: 'It is documented.', met: 'unknown', evidence: 'No way to tell.' },
-      ],
-    }),
-  ];
-  const mission = site.mission({ crew: { orchestrator: () => [plan], reviewer } });
-  expect((await mission.run()).steps.map(({ rounds }) => rounds)).toEqual([1, 2]);
-  expect((await site.bishop('report', mission.id)).stdout).toMatch(
-    /Totals add up\. \| met[\s\S]*It is documented\. \| \W*unknown/,
-  );
 });
 
 test('a tool that the role lacks, and input that does not fit, get an error and do nothing', async () => {
@@ -169,15 +167,6 @@ test('a tool that the role lacks, and input that does not fit, get an error and 
   ]);
   expect(mission.of('junior')[0].results.map(({ error }) => error)).toEqual([true, true, true, true, false]);
   expect(mission.tree()).toEqual(['README.md', 'd.txt']);
-});
-
-test('a question from the senior waits in the mission, and its answer goes on with the same conversation', async () => {
-  const senior = () => [[bash('echo once >> log.txt'), ask('Which unit?'), bash('echo after >> log.txt')], handIn()];
-  const mission = site.mission({ crew: { senior, reviewer: ({ round }) => [round < 4 ? reject('No') : approve()] } });
-  expect((await mission.run()).question).toMatchObject({ reason: 'question', text: 'Vasquez asks: Which unit?' });
-  expect(await mission.answer('Metres.')).toMatchObject({ state: 'done', steps: [{ rounds: 4 }] });
-  expect(mission.of('senior').map(({ results }) => results[1].text)).toEqual(['Metres.']);
-  expect(mission.file('log.txt')).toBe('once\nafter\n');
 });
 
 test('a coder that repeats itself or never hands in fails its round, which is still reviewed', async () => {
