@@ -102,10 +102,11 @@ test('a mission that is terminated in Temporal stops spending and does not show 
 });
 
 test('nothing large enters a history, whatever a model or a user writes', async () => {
-  const large = (mark, size = 150_000) => `${mark} ${'é '.repeat(size / 2)}${mark}-end`;
+  // Each is by itself more bytes than the history may have.
+  const large = (mark, size = 60_000) => `${mark} ${'é '.repeat(size / 2)}${mark}-end`;
   const plan = tool('submit_plan', {
     criteria: [large('c')],
-    steps: [{ title: large('t'), instructions: large('i') }],
+    steps: [{ title: large('t'), instructions: large('i', 150_000) }],
   });
   const mission = site.mission({
     crew: {
@@ -114,9 +115,9 @@ test('nothing large enters a history, whatever a model or a user writes', async 
       reviewer: ({ round }) => [round === 1 ? reject(large('r')) : approve()],
     },
   });
-  mission.goal = `${mission.goal} ${large('g', 60_000)}`;
+  mission.goal = `${mission.goal} ${large('g')}`;
   expect((await mission.run('--budget', '500')).question.text).toMatch(/q-end$/);
-  expect((await mission.answer(large('a', 60_000))).state).toBe('done');
+  expect((await mission.answer(large('a'))).state).toBe('done');
   expect(mission.of('junior')[0].brief).toMatch(/g-end[\s\S]*i-end[\s\S]*a-end/);
   expect((await client.workflow.getHandle(mission.id).describe()).historySize).toBeLessThan(80_000);
 });
