@@ -62,12 +62,12 @@ export async function createTree(workspace: Workspace, tree: Workspace): Promise
 
 /**
  * Makes a checkout of a commit beside a work tree, with what set-up made and nothing that a coder has touched.
- * Its HOME is empty.
+ * Its HOME and TMPDIR are empty.
  */
 export async function freshTree(workspace: Workspace, beside: Layout, commit: string): Promise<Workspace> {
   const name = `fresh${basename(beside.repo).slice('repo'.length)}`;
   const tree = { ...treeAt(workspace, name), home: `${workspace.home}-${name}` };
-  await Promise.all([tree.repo, tree.home].map(removeFolder));
+  await Promise.all([tree.repo, tree.home, tree.temp].map(removeFolder));
   await createTree(workspace, tree);
   await checkOut(tree, commit);
   return tree;

@@ -92,6 +92,14 @@ test('a failure that goes away on the same tree is called flaky, and costs no ro
   expect(await reportOf(mission)).toMatch(/Flaky tests\s+- test/);
 });
 
+test('a second try has nothing that the first one left, so a first run that always fails is not called flaky', async () => {
+  const places = ['made', '~/made', '"$TMPDIR/made"'];
+  const warm = `${places.map((path) => `test -e ${path}`).join(' || ')} || ! touch ${places.join(' ')}`;
+  const junior = ({ round }) => [write('suite', round === 1 ? warm : 'true'), handIn()];
+  const mission = site.mission({ files: { suite: '' }, crew: { junior } });
+  expect(await mission.run('--test', 'sh suite')).toMatchObject({ caveats: [], steps: [{ rounds: 2 }] });
+});
+
 test('a baseline that the sandbox makes fail blocks before anything is spent, and is taken again once that is put right', async () => {
   const mission = site.mission();
   const blocked = await mission.run('--test', 'no-such-program');

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { Output } from '../../activities/tools/output.ts';
 import { Shell } from '../../activities/tools/shell.ts';
 import { commonSite } from '../support/fixtures.ts';
-import { bash, handIn, write } from '../support/script.ts';
+import { bash, handIn, planOf, write } from '../support/script.ts';
 import { eventually } from '../support/site.ts';
 import { enterFolder } from './folder.ts';
 
@@ -50,10 +50,16 @@ test('cut output is its own head and tail in whole characters, and counts every 
 });
 
 test('a gigabyte of output comes back as head, tail, the amount dropped and the exit code, in bounded memory', async () => {
-  const before = process.resourceUsage().maxRSS;
+  // The process's own peak may be an earlier file's.
+  const before = process.memoryUsage.rss();
+  let peak = before;
+  const watching = setInterval(() => {
+    peak = Math.max(peak, process.memoryUsage.rss());
+  }, 10);
+  onTestFinished(() => clearInterval(watching));
   const { text, error } = await openShell().run('echo first; head -c 1000000000 /dev/zero; echo last; exit 7');
   expect([text, error]).toEqual(['first\n\n[999970011 bytes dropped]\nlast\n[exit code 7]', true]);
-  expect(process.resourceUsage().maxRSS - before).toBeLessThan(250_000);
+  expect(Math.max(peak, process.memoryUsage.rss()) - before).toBeLessThan(250_000_000);
 });
 
 test('a timeout kills all that the command started, and nothing that an earlier one did', async () => {
@@ -88,10 +94,15 @@ test('a coder’s command has nobody to wait for, and its background child lives
     'mkfifo "$TMPDIR/pulse"; while :; do echo alive > "$TMPDIR/pulse"; done & echo started',
     'head -1 "$TMPDIR/pulse"',
   ];
-  const junior = () => [commands.map((command) => bash(command)), write('done', ''), handIn()];
-  const mission = site.mission({ crew: { junior } });
   // Opened for writing too, the pipe gives the reader nothing unless that child is still there.
-  const status = await mission.run('--test', 'test ! -p "$TMPDIR/pulse" || ! read -t 1 -r line <> "$TMPDIR/pulse"');
+  const listen = 'test -p "$TMPDIR/pulse" && ! read -t 1 -r line <> "$TMPDIR/pulse" && echo silent';
+  const junior = ({ step }) => [
+    (step === 1 ? commands : [listen]).map((one) => bash(one)),
+    write(`${step}`, ''),
+    handIn(),
+  ];
+  const mission = site.mission({ crew: { orchestrator: () => [planOf('Start it', 'Listen')], junior } });
+  const status = await mission.run();
   expect(
     mission
       .of('junior')[0]
@@ -105,5 +116,5 @@ test('a coder’s command has nobody to wait for, and its background child lives
     'started\n[exit code 0]',
     'alive\n[exit code 0]',
   ]);
-  expect(status).toMatchObject({ state: 'done', tests: 'passing' });
+  expect([status.state, mission.of('junior')[1].results[0].text]).toEqual(['done', 'silent\n[exit code 0]']);
 });
