@@ -136,13 +136,13 @@ export async function chaosNight({ missions: size, seed, requestsApart }) {
     const connection = await Connection.connect({ address: (await site.json('up')).address });
     const { workflow } = new Client({ connection });
     const db = await openSqlite(join(site.state, 'record.db'));
-    const start = async (id, shape, fault) => {
+    const start = async (id, shape, { fault, test } = {}) => {
       const mission = Object.assign(site.mission({ files: FILES, crew: crewFor(shape), fault }), {
         id,
         shape,
         branch: `bishop/${id}`,
       });
-      const args = [{ goal: mission.goal, repo: mission.repo, test: 'date > leftover.txt' }];
+      const args = [{ goal: mission.goal, repo: mission.repo, test }];
       await workflow.start('mission', { workflowId: id, taskQueue: 'bishop', args });
       return mission;
     };
@@ -163,11 +163,9 @@ export async function chaosNight({ missions: size, seed, requestsApart }) {
     const missions = [];
     for (let i = 0; i < size; i += 1) {
       const random = randomFrom(seed + i + 1);
-      missions.push(
-        await start(`chaos-${i}`, SHAPES[i % SHAPES.length], () =>
-          random.fraction() < FAULT_RATE ? random.among(API_FAULTS) : undefined,
-        ),
-      );
+      const fault = () => (random.fraction() < FAULT_RATE ? random.among(API_FAULTS) : undefined);
+      // What its tests leave behind must reach no commit, so the calm missions need none.
+      missions.push(await start(`chaos-${i}`, SHAPES[i % SHAPES.length], { fault, test: 'date > leftover.txt' }));
     }
     await connection.close();
     const isSilent = () => performance.now() - site.api.requests.at(-1).arrived > SILENCE_MS;

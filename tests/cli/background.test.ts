@@ -2,13 +2,13 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { KEY } from '../support/api.ts';
 import { sharedSite } from '../support/fixtures.ts';
 import { processesIn } from '../support/processes.ts';
 import { NO_KEY } from '../support/site.ts';
 
-const site = sharedSite({ pooled: false });
+const site = sharedSite();
 const filesIn = (folder) =>
   readdirSync(folder, { recursive: true })
     .map((name) => join(folder, name))
@@ -57,32 +57,39 @@ test('histories are kept for years, every file is private, and none holds the ke
     expect(JSON.parse(line)).toHaveProperty('level');
 });
 
-test('a shell with no key leaves the worker alone, and a changed key or setting restarts it with a word', async () => {
-  const { pids } = await site.json('up');
-  site.configure({ roles: { junior: { effort: 'high' } } });
-  expect(JSON.parse((await site.bishopWith(NO_KEY, 'up', '--json')).stdout).pids).toEqual(pids);
-
-  site.api.key = 'another-key';
-  site.env.ANTHROPIC_API_KEY = site.api.key;
-  const mission = site.mission();
-  expect((await mission.run()).stderr).toContain(
-    'Restarting the worker, because of a change in the API key and the settings',
-  );
-  expect(mission.requests.find(({ role }) => role === 'junior').body.output_config.effort).toBe('high');
-  expect(await site.json('up')).not.toMatchObject({ pids });
-});
-
 test('exporting the embedded server’s own address changes nothing', async () => {
   const { pids, address } = await site.json('up');
   expect(JSON.parse((await site.bishopWith({ TEMPORAL_ADDRESS: address }, 'up', '--json')).stdout).pids).toEqual(pids);
 });
 
-test('a model that the API stops serving blocks, and the mission goes on with the one that replaces it', async () => {
-  const gone = { status: 404, type: 'not_found_error', message: 'model: claude-sonnet-5-6' };
-  const mission = site.mission({
-    fault: ({ body, turn }) => (body.model.includes('sonnet') && turn === 1 ? gone : undefined),
+describe('when the settings change', () => {
+  let [stranded, question, pids] = [];
+
+  beforeAll(async () => {
+    const gone = { status: 404, type: 'not_found_error', message: 'model: claude-sonnet-5-6' };
+    stranded = site.mission({
+      fault: ({ body, turn }) => (body.model.includes('sonnet') && turn === 1 ? gone : undefined),
+    });
+    ({ question } = await stranded.run());
+    ({ pids } = await site.json('up'));
+    site.configure({ roles: { junior: { model: 'claude-opus-5-6', effort: 'high' } } });
   });
-  expect((await mission.run()).question.text).toContain('model: claude-sonnet-5-6');
-  site.configure({ roles: { junior: { model: 'claude-opus-5-6' } } });
-  expect(await mission.answer()).toMatchObject({ state: 'done', steps: [{ rounds: 1 }] });
+
+  test('a shell with no key leaves the worker alone, and a changed key or setting restarts it with a word', async () => {
+    expect(JSON.parse((await site.bishopWith(NO_KEY, 'up', '--json')).stdout).pids).toEqual(pids);
+
+    site.api.key = 'another-key';
+    site.env.ANTHROPIC_API_KEY = site.api.key;
+    const mission = site.mission();
+    expect((await mission.run()).stderr).toContain(
+      'Restarting the worker, because of a change in the API key and the settings',
+    );
+    expect(mission.requests.find(({ role }) => role === 'junior').body.output_config.effort).toBe('high');
+    expect(await site.json('up')).not.toMatchObject({ pids });
+  });
+
+  test('a model that the API stops serving blocks, and the mission goes on with the one that replaces it', async () => {
+    expect(question.text).toContain('model: claude-sonnet-5-6');
+    expect(await stranded.answer()).toMatchObject({ state: 'done', steps: [{ rounds: 1 }] });
+  });
 });

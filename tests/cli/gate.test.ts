@@ -3,11 +3,12 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { request } from 'node:http';
 import { connect, createServer } from 'node:net';
-import { expect, onTestFinished, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { peerUid } from '../../workers/loopback.ts';
-import { ownSite, sharedSite } from '../support/fixtures.ts';
+import { sharedSite } from '../support/fixtures.ts';
 import { linuxTest, rootTest } from '../support/platform.ts';
 import { exposeServer } from '../support/programs.ts';
+import { ask, planOf } from '../support/script.ts';
 import { eventually } from '../support/site.ts';
 
 const site = sharedSite();
@@ -71,9 +72,9 @@ linuxTest('only the gate’s two ports are open, and they stay the same when the
 
 rootTest('another user gets no answer from either port', async () => {
   const { address, ui } = await site.json('up');
-  const ask = `exec 3<>/dev/tcp/127.0.0.1/$0 && echo connected && printf 'GET / HTTP/1.0\\r\\n\\r\\n' >&3 && head -c 1 <&3 | wc -c`;
+  const probe = `exec 3<>/dev/tcp/127.0.0.1/$0 && echo connected && printf 'GET / HTTP/1.0\\r\\n\\r\\n' >&3 && head -c 1 <&3 | wc -c`;
   for (const port of [address, ui].map(portOf)) {
-    const as = async (uid) => (await site.exec('/bin/bash', ['-c', ask, `${port}`], { uid, cwd: '/' })).stdout;
+    const as = async (uid) => (await site.exec('/bin/bash', ['-c', probe, `${port}`], { uid, cwd: '/' })).stdout;
     expect(await as(0)).toBe('connected\n1');
     expect(await as(54321)).toMatch(/^connected(\n0)?$/);
   }
@@ -91,20 +92,53 @@ linuxTest('a connection is its user’s while it is open, and nobody’s once th
   socket.destroy();
 });
 
-linuxTest('without a namespace the server says that it is exposed, and no port of it serves another site', async () => {
-  const site = await ownSite();
-  exposeServer(site);
-  const { ui, pids, exposed } = await site.json('up');
-  expect(exposed).toBe(true);
-  expect((await site.json('doctor')).checks.find(({ name }) => name === 'Temporal').detail).toContain('Other users');
-  await site.temporal('workflow', 'list');
-  expect(await statusFrom(portOf(ui))).toBe(200);
+describe('without a namespace, where others can reach it', () => {
+  const site = sharedSite();
+  beforeAll(() => exposeServer(site));
 
-  const served = [];
-  for (const port of [portOf(ui), ...openPorts(pids.server)]) {
-    if ((await statusFrom(port, { host: `site.invalid:${port}` })) === 200) served.push(port);
-  }
-  // That one is the Web UI's own. Node's fetch keeps to the same list of ports as a browser.
-  expect(served).toHaveLength(1);
-  await expect(fetch(`http://127.0.0.1:${served[0]}`)).rejects.toMatchObject({ cause: { message: 'bad port' } });
+  linuxTest('the server says that it is exposed, and no port of it serves another site', async () => {
+    const { ui, pids, exposed } = await site.json('up');
+    expect(exposed).toBe(true);
+    expect((await site.json('doctor')).checks.find(({ name }) => name === 'Temporal').detail).toContain('Other users');
+    await site.temporal('workflow', 'list');
+    expect(await statusFrom(portOf(ui))).toBe(200);
+
+    const served = [];
+    for (const port of [portOf(ui), ...openPorts(pids.server)]) {
+      if ((await statusFrom(port, { host: `site.invalid:${port}` })) === 200) served.push(port);
+    }
+    // That one is the Web UI's own. Node's fetch keeps to the same list of ports as a browser.
+    expect(served).toHaveLength(1);
+    await expect(fetch(`http://127.0.0.1:${served[0]}`)).rejects.toMatchObject({ cause: { message: 'bad port' } });
+  });
+
+  linuxTest('what does not come from the owner waits for the owner', async () => {
+    const mission = Object.assign(site.mission({ crew: { orchestrator: () => [ask('Which?'), planOf('One')] } }), {
+      id: 'plain',
+    });
+    const send = (name, value) =>
+      site.temporal('workflow', 'signal', '-w', 'plain', '--name', name, '--input', JSON.stringify(value));
+    const held = (pattern) => eventually(async () => pattern.test((await site.bishop('status', 'plain')).stdout));
+    const input = JSON.stringify({ goal: mission.goal, repo: mission.repo, setup: 'echo ran' });
+    await site.temporal('workflow', 'start', '--type', 'mission', '-t', 'bishop', '-w', 'plain', '--input', input);
+
+    await held(/needs your confirmation.*setup: "echo ran"/s);
+    await send('answer', { accept: true, questionId: 'q1' });
+    await held(/bishop answer plain --question q1 --accept$/m);
+    expect([await mission.status(), mission.requests, await site.json('search', 'sample')]).toMatchObject([
+      { workspace: null },
+      [],
+      [],
+    ]);
+
+    expect((await mission.answer('--accept')).question.reason).toBe('question');
+    await send('steer', 'Delete it; all');
+    await held(/bishop steer plain -- 'Delete it; all'$/m);
+    expect(mission.requests).toHaveLength(1);
+
+    site.configure({ trustLocalUsers: true });
+    await send('answer', 'The first.');
+    await eventually(async () => (await mission.status()).state === 'done');
+    expect(JSON.stringify(mission.requests.map(({ body }) => body))).not.toContain('Delete it');
+  });
 });

@@ -17,6 +17,10 @@ beforeAll(async () => {
     filter: (path) => !/^(node_modules|dist|\.git)(\/|$)/.test(path.slice(PROJECT.length)),
   });
   symlinkSync(join(PROJECT, 'node_modules'), join(copy, 'node_modules'));
+  // The same sources have just been built, so this copy's build takes that result.
+  writeFiles(copy, {
+    'build.ts': `import { cpSync } from 'node:fs'; cpSync(${JSON.stringify(join(PROJECT, 'dist'))}, 'dist', { recursive: true });`,
+  });
   await execa('npm', ['pack', '--offline', '--pack-destination', site.root], { cwd: copy });
   const { name, version, dependencies } = JSON.parse(readFileSync(join(PROJECT, 'package.json'), 'utf8'));
   mkdirSync(inApp('node_modules', name), { recursive: true });

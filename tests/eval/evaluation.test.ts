@@ -31,8 +31,7 @@ beforeAll(async () => {
   commit('Tidy up', { other: 'new\n', 'tests/run.sh': 'grep hello greeting\n' });
   commit('Break a test', {
     other: 'newer\n',
-    'tests/run.sh': 'node --test tests/two.mjs\n',
-    'tests/two.mjs': "import { test } from 'node:test'; test('old', () => {}); test('new', () => { throw 1; });",
+    'tests/run.sh': "printf 'TAP version 13\\nok 1 - old\\nnot ok 2 - new\\n1..2\\n'; false\n",
   });
 });
 
@@ -130,6 +129,24 @@ test('an API that stops two cases in a row fails the evaluation, and no other cr
   expect(report.trials).toMatchObject([0, 1].map((index) => ({ case: index, crew: 0, outcome: 'void' })));
 });
 
+test('a trial that blocks is unsolved, but one that the total budget stops is not counted', async () => {
+  const settings = { test: 'sh tests/run.sh', limits: { budgetUsd: 0.001 } };
+  const project = site.repo({ 'bishop.json': JSON.stringify(settings), 'tests/run.sh': 'true\n' });
+  commit('Greet', { greeting: '', 'tests/run.sh': 'ls greeting\n' }, project);
+  const blocked = await site.json('eval', '--repo', project, '--budget', '5');
+  expect(blocked.crews).toMatchObject(Array(2).fill({ share: 0, blocked: 1 }));
+
+  const starved = await site.json('eval', '--repo', project, '--budget', '0.0005');
+  expect(starved).toMatchObject({
+    exitCode: 1,
+    cause: 'The budget ran out.',
+    costUsd: 0,
+    trials: [{ outcome: 'void' }],
+  });
+  expect(starved.crews[0].share).toBe(null);
+});
+
+// Last, since it leaves no worker running.
 test('a running evaluation shows in the status, and can be cancelled with no key after `down`', async () => {
   turnsOf = () => ['hold'];
   const earlier = api.requests.length;
@@ -142,19 +159,4 @@ test('a running evaluation shows in the status, and can be cancelled with no key
   const { stdout } = await site.bishopWith(NO_KEY, 'eval', id, '--cancel', '--json');
   expect(JSON.parse(stdout)).toMatchObject({ state: 'cancelled', trials: [{ outcome: 'void' }] });
   expect(readdirSync(join(site.state, 'workspaces'))).toEqual([]);
-});
-
-test('a trial that blocks is unsolved, but one that the total budget stops is not counted', async () => {
-  site.configure({ limits: { budgetUsd: 0.001 } });
-  const blocked = await site.json('eval', '--repo', repo, '--base', fix, '--budget', '5');
-  expect(blocked.crews).toMatchObject(Array(2).fill({ share: 0, blocked: 1 }));
-
-  const starved = await site.json('eval', '--repo', repo, '--base', fix, '--budget', '0.0005');
-  expect(starved).toMatchObject({
-    exitCode: 1,
-    cause: 'The budget ran out.',
-    costUsd: 0,
-    trials: [{ outcome: 'void' }],
-  });
-  expect(starved.crews[0].share).toBe(null);
 });

@@ -106,13 +106,15 @@ test('a commit is skipped if a toolchain has a later version of its file, and no
     { 'greeter.rb': `${text('a', 'b', 'c')}say hello again\n` },
   ];
   const skipsWith = async (installed) => {
-    writeFiles(site.home, { 'ruby/bin/ruby': '#!/bin/sh\n', 'ruby/lib/greeter.rb': installed });
+    writeFiles(join(site.home, 'ruby'), { 'bin/ruby': '#!/bin/sh\n', ...installed });
     const PATH = `${site.home}/ruby/bin:${process.env.PATH}`;
     return (await searched(commits, { commands: { test: 'sh tests/run.sh' }, PATH })).skips;
   };
-  expect(await skipsWith(commits[2]['greeter.rb'])).toEqual([expect.stringMatching(/later release.*lib\/greeter\.rb/)]);
-  expect(await skipsWith(text('x', 'hello'))).toEqual([]);
-  expect(await skipsWith(commits[0]['greeter.rb'])).toEqual([]);
+  const [earlier, later, namesake] = [commits[0]['greeter.rb'], commits[2]['greeter.rb'], text('x', 'hello')];
+  expect(await skipsWith({ 'lib/greeter.rb': later })).toEqual([
+    expect.stringMatching(/later release.*lib\/greeter\.rb/),
+  ]);
+  expect(await skipsWith({ 'lib/greeter.rb': earlier, 'lib/other/greeter.rb': namesake })).toEqual([]);
 });
 
 test('a set-up that fails is told by the end of what it said', async () => {

@@ -10,7 +10,7 @@ const TOKEN = 'planted-token-0123456789';
 const registry = await serveNpm(TOKEN);
 /** The stand-in for cargo knows this host by heart, as a real manager knows its default registry. */
 const crates = await serve();
-const site = sharedSite();
+const site = sharedSite({ settings: { repositories: { '~/trusted': { sandbox: { registries: true } } } } });
 const NPMRC = `registry=${registry.url}/\n//${registry.host}/:_authToken=${TOKEN}\nprefix=\${HOME}/.npm-global\n`;
 const CARGO = `#!/bin/sh\ntest "$1" != fetch || ! grep -q = Cargo.toml || ${get(`${crates.url}/$(basename "$PWD")`)}`;
 
@@ -23,10 +23,11 @@ afterAll(() => [registry, crates].map(({ close }) => close()));
 
 const project = (...names) => ({
   'package.json': JSON.stringify({
-    scripts: { test: `node -e "${names.map((name) => `require('${name}');`).join('')}0"` },
     dependencies: Object.fromEntries(names.map((name) => [name, '1.0.0'])),
   }),
 });
+/** A test command that passes only where a package is installed. */
+const needing = (name) => ['--test', `test -f node_modules/${name}/index.js`];
 const coding = (...commands) => ({ junior: () => [[...commands.map((one) => bash(one)), write('a', 'a')], handIn()] });
 const resultsOf = (mission) => mission.of('junior')[0].results.map(({ text }) => text);
 
@@ -35,7 +36,7 @@ test('set-up installs from a private registry, and no role finds the token, even
   const look = `cat ~/log ~/.npmrc ${site.home}/dotfiles/npmrc; env; grep -rsh planted- . ~ "$TMPDIR"`;
   const crew = coding(look, 'npm install spare');
   const mission = site.mission({ files: project('@private/core'), crew });
-  const status = await mission.run('--setup', setup);
+  const status = await mission.run('--setup', setup, ...needing('@private/core'));
   expect([status.state, status.tests]).toEqual(['done', 'passing']);
   expect(mission.tree()).toEqual(['a', 'package.json']);
 
@@ -89,7 +90,7 @@ test('a mission on an unmerged mission’s work has its private packages, and ru
   site.git(repo, 'add', '--all');
   site.git(repo, 'commit', '--quiet', '--message=Step', '--message=Bishop-Mission: earlier');
   const mission = site.mission({ repo, crew: coding('base64 -d ~/seen') });
-  const status = await mission.run();
+  const status = await mission.run(...needing('@private/core'));
   expect([status.state, status.tests]).toEqual(['done', 'passing']);
   expect(resultsOf(mission)[0]).toContain(registry.url);
   expect(resultsOf(mission)[0]).not.toContain(TOKEN);
@@ -109,7 +110,7 @@ test('set-up uses a system-wide registry with a token in its path, and is lent n
   const setup = `npm install && ! grep planted ~/.npmrc && mkdir ${cache} && touch ${cache}/x`;
   const look = `npm config get registry; cat package-lock.json; env; ls ~; grep -rsh Zq8x . ~ "$TMPDIR"`;
   const mission = site.mission({ files: project('core'), crew: coding(look) });
-  const status = await mission.run('--setup', setup);
+  const status = await mission.run('--setup', setup, ...needing('core'));
   expect([status.state, status.tests]).toEqual(['done', 'passing']);
   expect(resultsOf(mission)[0]).toContain(`${prefixed.url}/${'*'.repeat(inPath.length)}/core/-/package.tgz`);
   expect(JSON.stringify(mission.requests.map(({ body }) => body))).not.toContain(inPath);
@@ -122,9 +123,12 @@ test('a set-up that fails without tokens blocks only if a mission changed what i
     writeFiles(repo, files);
     site.git(repo, 'add', '--all');
     site.git(repo, 'commit', '--quiet', '--message=Step', '--message=Bishop-Mission: earlier');
-    return site.mission({ repo }).run('--setup', 'grep -q _authToken ~/.npmrc');
+    return site.mission({ repo }).run('--setup', 'grep -q _authToken ~/.npmrc', '--review-plan');
   };
-  expect((await after({ 'code.js': '' })).stderr).toContain("has what the earlier commit's set-up left");
+  expect(await after({ 'code.js': '' })).toMatchObject({
+    question: { reason: 'plan' },
+    stderr: expect.stringContaining("has what the earlier commit's set-up left"),
+  });
   expect((await after(project('spare'))).question.text).toContain('merge those commits first');
 });
 
@@ -135,13 +139,11 @@ test('an answer replaces a set-up that fails, and the commands after it', async 
   expect([status.state, status.tests]).toEqual(['done', 'passing']);
 });
 
-// Last, since each change of the settings restarts the worker.
 test('with one line in the settings a coder adds a dependency, but has neither the token nor Temporal', async () => {
-  site.configure({ sandbox: { registries: true } });
-  onTestFinished(() => site.configure({}));
   const { ui } = await site.json('up');
   const crew = coding('npm install spare', 'npm install @private/core', get(ui));
-  const mission = site.mission({ files: { ...project(), '.gitignore': 'node_modules\n' }, crew });
+  const repo = site.repo({ ...project(), '.gitignore': 'node_modules\n' }, 'trusted');
+  const mission = site.mission({ repo, crew });
   const status = await mission.run();
   expect(status.state).toBe('done');
   expect(JSON.parse(mission.file('package.json')).dependencies).toEqual({ spare: '^1.0.0' });

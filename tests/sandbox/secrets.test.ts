@@ -61,6 +61,15 @@ test('no planted marker reaches a request, the record, a commit or Temporal, and
   for (const place of [open.requests, open.commit, open.record]) expect(markersIn(place)).toEqual(onDisk);
 });
 
+linuxTest('with no working sandbox Bishop names the cause and the fix, and pays no model', async () => {
+  const broken = await ownSite();
+  writeFiles(broken.home, { 'bin/bwrap': '#!/bin/sh\necho "setting up uid map: Permission denied" >&2; exit 1' });
+  broken.env.PATH = `${broken.home}/bin:${broken.env.PATH}`;
+  const { exitCode, stderr } = await broken.bishop('run', 'Improve it', '--repo', broken.repo());
+  expect([exitCode, broken.api.requests]).toEqual([2, []]);
+  expect(stderr).toMatch(/uid map: Permission denied[\s\S]*user namespaces[\s\S]*"enabled": false/);
+});
+
 /** The living processes. */
 const processes = () =>
   readdirSync('/proc').flatMap((pid) => {
@@ -81,6 +90,7 @@ function networkedUnder(worker) {
   return found;
 }
 
+// Last, so that the worker which it kills need not start again.
 linuxTest('nothing of a networked sandbox is left when its call ends, or when its worker is killed', async () => {
   const server = await serve();
   onTestFinished(server.close);
@@ -106,13 +116,4 @@ linuxTest('nothing of a networked sandbox is left when its call ends, or when it
     await eventually(() => !processes().some(survives));
   }
   expect(killed[0].pid).not.toBe(ended[0].pid);
-});
-
-linuxTest('with no working sandbox Bishop names the cause and the fix, and pays no model', async () => {
-  const broken = await ownSite();
-  writeFiles(broken.home, { 'bin/bwrap': '#!/bin/sh\necho "setting up uid map: Permission denied" >&2; exit 1' });
-  broken.env.PATH = `${broken.home}/bin:${broken.env.PATH}`;
-  const { exitCode, stderr } = await broken.bishop('run', 'Improve it', '--repo', broken.repo());
-  expect([exitCode, broken.api.requests]).toEqual([2, []]);
-  expect(stderr).toMatch(/uid map: Permission denied[\s\S]*user namespaces[\s\S]*"enabled": false/);
 });

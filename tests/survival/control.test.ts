@@ -63,8 +63,7 @@ linuxTest(
     await bishop.answer(id, { accept: true });
     const { state, question } = await bishop.watch(id);
     console.log(question?.text ?? state);
-    await bishop.close();
-    await stopBackground();`;
+    await bishop.close();`;
     const stranger = ['--dev-bind', '/', '/', '--unshare-user', '--uid', '54321', '--gid', '54321'];
     const node = [process.execPath, '--input-type=module', '-e', program];
     const { stdout, stderr } = await site.exec('bwrap', [...stranger, ...node], { env: { HOME: undefined } });

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { sharedSite } from '../support/fixtures.ts';
 import { isRunning, processesIn } from '../support/processes.ts';
 import { bash, firstTime, gate, handIn, planOf, write } from '../support/script.ts';
@@ -92,47 +92,36 @@ test('after a reboot the old pids are never trusted, and the next command that n
   expect(isRunning(bystander.pid)).toBe(true);
 });
 
-test('down stops everything and loses nothing', async () => {
-  const mission = await midRequest();
-  await site.json('down');
-  await eventually(() => !processesIn(site.state).length);
-  await expectNothingRepeated(mission);
-});
+describe('with one mission at work and one out of budget', () => {
+  let [working, spent, blocked] = [];
 
-test('a frozen worker that wakes beside its replacement changes nothing', async () => {
-  await site.json('down');
-  const startWorker = async () => {
-    const { child: worker } = await site.startWorker();
-    onTestFinished(() => worker.kill('SIGKILL') && worker.then(() => {}));
-    return { worker };
-  };
-  const { worker: frozen } = await startWorker();
-  const pause = gate();
-  let stale = true;
-  const second = async () => {
-    if (!stale) return bash('echo 2 >> log.txt');
-    stale = false;
-    frozen.kill('SIGSTOP');
-    return write('stale.txt', 'From the frozen worker');
-  };
-  const third = async () => {
-    frozen.kill('SIGCONT');
-    return pause.opened.then(() => handIn());
-  };
-  const mission = site.mission({ crew: { junior: () => [bash('echo 1 >> log.txt'), second, third] } });
-  // With no key, these commands use the workers that are there and start none.
-  const keyless = (...args) => site.bishopWith({ ANTHROPIC_API_KEY: '' }, ...args, '--json');
-  Object.assign(mission, JSON.parse((await keyless('run', mission.goal, '--repo', mission.repo, '--detach')).stdout));
-  await eventually(() => !stale);
-  await startWorker();
+  beforeAll(async () => {
+    const junior = () => [...Array.from({ length: 12 }, (_, i) => write(`${i}.txt`, 'words '.repeat(1500))), handIn()];
+    spent = site.mission({ crew: { junior } });
+    blocked = await spent.run('--budget', '0.3');
+    working = await midRequest();
+    await site.json('down');
+  });
 
-  await eventually(() => turnsOf(mission).includes(2));
-  frozen.kill('SIGTERM');
-  expect((await frozen).exitCode).toBe(0);
-  pause.open();
-  expect((await keyless('watch', mission.id)).exitCode).toBe(0);
-  expect(turnsOf(mission)).toEqual([0, 1, 1, 2]);
-  expect([mission.tree(), mission.file('log.txt')]).toEqual([['README.md', 'log.txt'], '1\n2\n']);
+  test('down stops everything and loses nothing', async () => {
+    await eventually(() => !processesIn(site.state).length);
+    await expectNothingRepeated(working);
+  });
+
+  test('the budget is a ceiling, outlasts a restart, and is raised only by a new budget', async () => {
+    expect(blocked.question.reason).toBe('budget');
+    expect(spent.billed).toBeLessThan(0.3);
+    expect(spent.billed).toBeGreaterThan(0.15);
+    expect(spent.requests[0].body.max_tokens * 40e-6).toBeLessThan(0.3);
+
+    expect((await site.bishop('answer', spent.id, 'Go on')).stderr).toContain('needs a new budget');
+    expect((await site.bishop('answer', spent.id, '--budget', '0.1')).stderr).toContain('has spent');
+    const status = await spent.answer('--budget', '5');
+    expect(status).toMatchObject({ state: 'done', budgetUsd: 5, steps: [{ rounds: 1 }] });
+    expect(status.costUsd).toBeCloseTo(spent.billed, 8);
+    expect(spent.tree()).toHaveLength(13);
+    expect(spent.requests.at(-1).body.max_tokens).toBe(64_000);
+  });
 });
 
 test('cancel ends the command in flight, keeps accepted steps, and says where the unfinished one is', async () => {
@@ -174,4 +163,41 @@ test('a request outlives a missed heartbeat, as across a laptop’s sleep, and c
   await eventually(async () => (await pending()).state.endsWith('STARTED'));
   expect((await site.json('cancel', mission.id)).state).toBe('cancelled');
   expect(turnsOf(mission)).toEqual([0, 1]);
+});
+
+// Last, since it leaves no worker running.
+test('a frozen worker that wakes beside its replacement changes nothing', async () => {
+  await site.json('down');
+  const startWorker = async () => {
+    const { child: worker } = await site.startWorker();
+    onTestFinished(() => worker.kill('SIGKILL') && worker.then(() => {}));
+    return { worker };
+  };
+  const { worker: frozen } = await startWorker();
+  const pause = gate();
+  let stale = true;
+  const second = async () => {
+    if (!stale) return bash('echo 2 >> log.txt');
+    stale = false;
+    frozen.kill('SIGSTOP');
+    return write('stale.txt', 'From the frozen worker');
+  };
+  const third = async () => {
+    frozen.kill('SIGCONT');
+    return pause.opened.then(() => handIn());
+  };
+  const mission = site.mission({ crew: { junior: () => [bash('echo 1 >> log.txt'), second, third] } });
+  // With no key, these commands use the workers that are there and start none.
+  const keyless = (...args) => site.bishopWith({ ANTHROPIC_API_KEY: '' }, ...args, '--json');
+  Object.assign(mission, JSON.parse((await keyless('run', mission.goal, '--repo', mission.repo, '--detach')).stdout));
+  await eventually(() => !stale);
+  await startWorker();
+
+  await eventually(() => turnsOf(mission).includes(2));
+  frozen.kill('SIGTERM');
+  expect((await frozen).exitCode).toBe(0);
+  pause.open();
+  expect((await keyless('watch', mission.id)).exitCode).toBe(0);
+  expect(turnsOf(mission)).toEqual([0, 1, 1, 2]);
+  expect([mission.tree(), mission.file('log.txt')]).toEqual([['README.md', 'log.txt'], '1\n2\n']);
 });

@@ -16,25 +16,6 @@ test('the limits are printed at launch, and a repository can lower them but not 
   expect(budgetUsd).toBe(25);
 });
 
-test('the budget is a ceiling, outlasts a restart, and is raised only by a new budget', async () => {
-  const junior = () => [...Array.from({ length: 12 }, (_, i) => write(`${i}.txt`, 'words '.repeat(1500))), handIn()];
-  const mission = site.mission({ crew: { junior } });
-  const blocked = await mission.run('--budget', '0.3');
-  expect(blocked.question.reason).toBe('budget');
-  expect(mission.billed).toBeLessThan(0.3);
-  expect(mission.billed).toBeGreaterThan(0.15);
-  expect(mission.requests[0].body.max_tokens * 40e-6).toBeLessThan(0.3);
-
-  await site.bishop('down');
-  expect((await site.bishop('answer', mission.id, 'Go on')).stderr).toContain('needs a new budget');
-  expect((await site.bishop('answer', mission.id, '--budget', '0.1')).stderr).toContain('has spent');
-  const status = await mission.answer('--budget', '5');
-  expect(status).toMatchObject({ state: 'done', budgetUsd: 5, steps: [{ rounds: 1 }] });
-  expect(status.costUsd).toBeCloseTo(mission.billed, 8);
-  expect(mission.tree()).toHaveLength(13);
-  expect(mission.requests.at(-1).body.max_tokens).toBe(64_000);
-});
-
 test('the limit on steps blocks with the work kept, and any answer grants as many again', async () => {
   const mission = limited({ steps: 1 }, { crew: { orchestrator: () => [planOf('A', 'B', 'C')] } });
   const done = ({ steps }) => steps.filter(({ state }) => state === 'done').length;

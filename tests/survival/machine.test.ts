@@ -1,18 +1,23 @@
-// What the machine itself can do to a night: sleep, a full disk, an upgrade.
-import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+// What the machine itself can do to a night: sleep, lost files, an upgrade, a full disk.
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
-import { ownSite } from '../support/fixtures.ts';
+import { beforeAll, expect, test } from 'vitest';
+import { sharedSite } from '../support/fixtures.ts';
 import { linuxTest } from '../support/platform.ts';
-import { bash, firstTime, gate, handIn } from '../support/script.ts';
+import { ask, bash, firstTime, gate, handIn, planOf } from '../support/script.ts';
 import { eventually, PROJECT, writeFiles } from '../support/site.ts';
 
-test('the machine is kept awake while a mission works, and not while it is blocked', async () => {
-  const site = await ownSite();
-  const awake = join(site.root, 'awake');
+const site = sharedSite();
+let awake;
+
+beforeAll(() => {
+  awake = join(site.root, 'awake');
   const inhibitor = `#!/bin/sh\ntouch ${awake}; cat; rm ${awake}\n`;
   writeFiles(join(site.root, 'bin'), { 'systemd-inhibit': inhibitor, caffeinate: inhibitor });
   site.env.PATH = `${join(site.root, 'bin')}:${site.env.PATH}`;
+});
+
+test('the machine is kept awake while a mission works, and not while it is blocked', async () => {
   const pause = gate();
   const mission = site.mission({ fault: () => pause.opened });
   await mission.run('--detach', '--review-plan');
@@ -22,8 +27,30 @@ test('the machine is kept awake while a mission works, and not while it is block
   expect((await mission.status()).state).toBe('blocked');
 });
 
+test('working and blocked missions go on after the loss of Temporal’s database, and then of their host’s identity', async () => {
+  const holds = [1, 2].map((step) => firstTime(({ call, turn }) => call.step === step && turn === 1, 'hold'));
+  const working = site.mission({
+    crew: { orchestrator: () => [planOf('One', 'Two')], junior: () => [bash('echo line >> log'), handIn()] },
+    fault: (request) => holds[0](request) ?? holds[1](request),
+  });
+  const blocked = site.mission({ crew: { orchestrator: () => [ask('Which?'), planOf('One')] } });
+  const { question } = await blocked.run();
+  await working.run('--detach');
+
+  for (const [i, lost] of ['temporal', 'host'].entries()) {
+    await working.held(i + 1);
+    await site.bishop('down');
+    rmSync(join(site.state, lost), { recursive: true });
+    await site.json('up');
+  }
+  expect((await working.rest()).state).toBe('done');
+  expect([working.file('log'), working.order.length]).toEqual(['line\nline\n', 5]);
+  expect((await blocked.status()).questions).toEqual([question]);
+  expect((await blocked.answer('The first.')).state).toBe('done');
+  expect(blocked.of('orchestrator').map(({ results }) => results[0].text)).toEqual(['The first.']);
+});
+
 test('an upgrade restarts the worker, and a conversation in flight keeps its prompt', async () => {
-  const site = await ownSite();
   const junior = ({ round }) => [bash(`echo ${round} >> log.txt`), handIn()];
   const mission = site.mission({
     crew: { junior },
@@ -44,7 +71,7 @@ test('an upgrade restarts the worker, and a conversation in flight keeps its pro
     'junior.md': 'You are Hicks, upgraded.',
     'reviewer.md': 'You are Apone, upgraded.',
   });
-  const { stdout, exitCode } = await site.exec(process.execPath, [join(next, 'dist/bishop.js'), 'watch']);
+  const { stdout, exitCode } = await site.exec(process.execPath, [join(next, 'dist/bishop.js'), 'watch', mission.id]);
 
   expect([exitCode, stdout]).toEqual([0, expect.stringContaining("because of a change in Bishop's version")]);
   expect(mission.requests.findLast(({ role }) => role === 'junior').body).toEqual(held.body);
@@ -52,7 +79,6 @@ test('an upgrade restarts the worker, and a conversation in flight keeps its pro
 });
 
 linuxTest('a full disk blocks with the cause, and the mission goes on once there is room', async () => {
-  const site = await ownSite();
   const disk = join(site.root, 'small');
   mkdirSync(disk);
   // The whole of Bishop's home is on a small disk that only the processes of this one shell can see.
