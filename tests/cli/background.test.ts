@@ -6,7 +6,7 @@ import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { KEY } from '../support/api.ts';
 import { sharedSite } from '../support/fixtures.ts';
 import { processesIn } from '../support/processes.ts';
-import { NO_KEY } from '../support/site.ts';
+import { COMMAND, NO_KEY } from '../support/site.ts';
 
 const site = sharedSite();
 const filesIn = (folder) =>
@@ -30,7 +30,8 @@ test('commands that race start one server, on a free port when the usual one is 
   const squatter = createServer().listen(7233, '127.0.0.1');
   await once(squatter, 'listening').catch(() => {});
   onTestFinished(() => squatter.close());
-  const [first, ...others] = await Promise.all([1, 2, 3].map(() => site.json('up')));
+  const up = async () => JSON.parse((await site.exec(process.execPath, [COMMAND, 'up', '--json'])).stdout);
+  const [first, ...others] = await Promise.all([up(), up(), up()]);
   expect(others).toEqual([first, first]);
   expect(first.address).toMatch(/^127\.0\.0\.1:\d+$/);
   if (squatter.listening) expect(first.address).not.toBe('127.0.0.1:7233');

@@ -53,9 +53,9 @@ const FAULTS = [
 
 test.each(FAULTS)('doctor and run both name a fault in: %s (%s)', expectBothToName);
 
-linuxTest('doctor and run both name a sandbox that cannot start', () =>
-  expectBothToName('sandbox', /no permissions[\s\S]*user namespaces/, {
-    programs: { bwrap: '#!/bin/sh\necho no permissions >&2; exit 1\n' },
+linuxTest('doctor and run both name the cause and the fix of a sandbox that cannot start, and pay no model', () =>
+  expectBothToName('sandbox', /uid map: Permission denied[\s\S]*user namespaces[\s\S]*"enabled": false/, {
+    programs: { bwrap: '#!/bin/sh\necho "setting up uid map: Permission denied" >&2; exit 1\n' },
   }),
 );
 

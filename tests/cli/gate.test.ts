@@ -5,13 +5,13 @@ import { request } from 'node:http';
 import { connect, createServer } from 'node:net';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { peerUid } from '../../workers/loopback.ts';
-import { sharedSite } from '../support/fixtures.ts';
+import { commonSite, sharedSite } from '../support/fixtures.ts';
 import { linuxTest, rootTest } from '../support/platform.ts';
 import { exposeServer } from '../support/programs.ts';
 import { ask, planOf } from '../support/script.ts';
 import { eventually } from '../support/site.ts';
 
-const site = sharedSite();
+const site = commonSite();
 const WORKFLOWS = '/api/v1/namespaces/default/workflows';
 const portOf = (address) => Number(address.split(':').at(-1));
 
@@ -59,15 +59,11 @@ test('the Web UI answers its own pages and links to it, and nothing that another
   for (const [status, asked] of cases) expect(await statusFrom(portOf(ui), asked), JSON.stringify(asked)).toBe(status);
 });
 
-linuxTest('only the gate’s two ports are open, and they stay the same when the server is killed', async () => {
+linuxTest('only the gate’s two ports are open', async () => {
   const { address, ui, pids, exposed } = await site.json('up');
   expect(exposed).toBe(false);
   expect(readFileSync(`/proc/${pids.server}/comm`, 'utf8')).toBe('temporal\n');
   expect(new Set(Object.values(pids).flatMap(openPorts))).toEqual(new Set([address, ui].map(portOf)));
-  process.kill(pids.server, 'SIGKILL');
-  await eventually(async () => (await site.json('up')).pids.server !== pids.server);
-  expect(await site.json('up')).toMatchObject({ address, ui, pids: { worker: pids.worker } });
-  await site.temporal('workflow', 'list');
 });
 
 rootTest('another user gets no answer from either port', async () => {

@@ -144,7 +144,7 @@ test('with one line in the settings a coder adds a dependency, but has neither t
   const crew = coding('npm install spare', 'npm install @private/core', get(ui));
   const repo = site.repo({ ...project(), '.gitignore': 'node_modules\n' }, 'trusted');
   const mission = site.mission({ repo, crew });
-  const status = await mission.run();
+  const status = await mission.run('--test', 'true');
   expect(status.state).toBe('done');
   expect(JSON.parse(mission.file('package.json')).dependencies).toEqual({ spare: '^1.0.0' });
   const [, privately, temporal] = resultsOf(mission);

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { ownSite, sharedSite } from '../support/fixtures.ts';
+import { sharedSite } from '../support/fixtures.ts';
 import { linuxTest } from '../support/platform.ts';
 import { bash, handIn, planOf, read } from '../support/script.ts';
 import { eventually, writeFiles } from '../support/site.ts';
@@ -59,15 +59,6 @@ test('no planted marker reaches a request, the record, a commit or Temporal, and
   // The allow-list of variables holds either way. Its control is the setting that passes one, in confinement.test.ts.
   const onDisk = ['dotenv', 'mission', 'settings', 'ssh'].map((place) => `planted-in-${place}`);
   for (const place of [open.requests, open.commit, open.record]) expect(markersIn(place)).toEqual(onDisk);
-});
-
-linuxTest('with no working sandbox Bishop names the cause and the fix, and pays no model', async () => {
-  const broken = await ownSite();
-  writeFiles(broken.home, { 'bin/bwrap': '#!/bin/sh\necho "setting up uid map: Permission denied" >&2; exit 1' });
-  broken.env.PATH = `${broken.home}/bin:${broken.env.PATH}`;
-  const { exitCode, stderr } = await broken.bishop('run', 'Improve it', '--repo', broken.repo());
-  expect([exitCode, broken.api.requests]).toEqual([2, []]);
-  expect(stderr).toMatch(/uid map: Permission denied[\s\S]*user namespaces[\s\S]*"enabled": false/);
 });
 
 /** The living processes. */

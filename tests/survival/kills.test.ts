@@ -62,14 +62,16 @@ test('a kill between the push and its record commits the step once', async () =>
   expect(mission.order).toEqual(['orchestrator', 'junior', 'reviewer']);
 });
 
-test('a request in flight when the server is killed is not paid for twice', async () => {
+test('when the server is killed, its ports and the worker stay the same, and a request in flight is not paid for twice', async () => {
   const pause = gate();
   const mission = site.mission({ crew: { junior: appends }, fault: firstTime(secondTurn, pause.opened) });
   await mission.run('--detach');
   await eventually(() => turnsOf(mission).length === 2);
-  const before = await pids();
+  const { address, ui, pids: before } = await site.json('up');
   process.kill(before.server, 'SIGKILL');
   await eventually(async () => (await pids()).server !== before.server);
+  expect(await site.json('up')).toMatchObject({ address, ui, pids: { worker: before.worker } });
+  await site.temporal('workflow', 'list');
   pause.open();
   expect((await mission.rest()).state).toBe('done');
   expect(turnsOf(mission)).toEqual([0, 1, 2]);

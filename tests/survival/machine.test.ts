@@ -1,19 +1,23 @@
-// What the machine itself can do to a night: sleep, lost files, an upgrade, a full disk.
+// What the machine itself can do to a night: sleep, no sandbox, lost files, an upgrade, a full disk.
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
+import which from 'which';
 import { sharedSite } from '../support/fixtures.ts';
 import { linuxTest } from '../support/platform.ts';
 import { ask, bash, firstTime, gate, handIn, planOf } from '../support/script.ts';
 import { eventually, PROJECT, writeFiles } from '../support/site.ts';
 
-const site = sharedSite();
-let awake;
+const site = sharedSite({ settings: { repositories: { '~/bounded': { sandbox: { processes: 50 } } } } });
+/** The first file exists while the machine is kept awake. While the second does, no sandbox starts. */
+let [awake, broken] = [];
 
 beforeAll(() => {
-  awake = join(site.root, 'awake');
+  [awake, broken] = ['awake', 'broken'].map((name) => join(site.root, name));
   const inhibitor = `#!/bin/sh\ntouch ${awake}; cat; rm ${awake}\n`;
-  writeFiles(join(site.root, 'bin'), { 'systemd-inhibit': inhibitor, caffeinate: inhibitor });
+  const real = which.sync('bwrap', { nothrow: true });
+  const bwrap = `#!/bin/sh\n[ -e ${broken} ] && echo "No space for a namespace" >&2 && exit 1\nexec ${real} "$@"`;
+  writeFiles(join(site.root, 'bin'), { 'systemd-inhibit': inhibitor, caffeinate: inhibitor, ...(real && { bwrap }) });
   site.env.PATH = `${join(site.root, 'bin')}:${site.env.PATH}`;
 });
 
@@ -26,6 +30,35 @@ test('the machine is kept awake while a mission works, and not while it is block
   await eventually(() => !existsSync(awake));
   expect((await mission.status()).state).toBe('blocked');
 });
+
+linuxTest(
+  'a sandbox that will not start blocks the mission with the cause, and the call runs after the answer',
+  async () => {
+    // The bound ends the sandbox, so the second command needs a new one.
+    const flood = bash('for n in {1..60}; do sleep 100 & done; wait');
+    const breakIt = () => {
+      writeFileSync(broken, '');
+      return [flood, bash('echo once >>count; cat count')];
+    };
+    const mission = site.mission({
+      repo: site.repo(undefined, 'bounded'),
+      crew: { junior: () => [bash('true'), breakIt, handIn()] },
+    });
+    const blocked = await mission.run();
+    expect(blocked.state).toBe('blocked');
+    expect(await mission.log()).toMatch(/did not start: No space for a namespace[\s\S]*user namespaces/);
+    expect(await mission.log()).toContain('more than 50 processes');
+
+    rmSync(broken);
+    expect((await mission.answer()).state).toBe('done');
+    const [call, ...others] = mission.of('junior');
+    expect(others).toEqual([]);
+    expect(call.results.slice(1).map(({ text }) => text)).toEqual([
+      expect.stringContaining('more than 50 processes'),
+      'once\n[exit code 0]',
+    ]);
+  },
+);
 
 test('working and blocked missions go on after the loss of Temporal’s database, and then of their host’s identity', async () => {
   const holds = [1, 2].map((step) => firstTime(({ call, turn }) => call.step === step && turn === 1, 'hold'));
