@@ -27,7 +27,15 @@ async function undo(layout: Layout): Promise<Changes> {
 
 /** After set-up: what it added stays in place, and is never committed. */
 export async function adoptSetup(layout: Layout): Promise<void> {
-  const { untracked, ignored } = await evenIfLocked(layout, () => revert(layout, 'normal'));
+  await hide(layout, await evenIfLocked(layout, () => revert(layout, 'normal')));
+}
+
+/** The same for a fresh checkout. Its tests get the tracked files as set-up left them, as they would in a real clone. */
+export async function hideSetup(layout: Layout): Promise<void> {
+  await hide(layout, await evenIfLocked(layout, () => changesIn(layout, 'normal')));
+}
+
+async function hide(layout: Layout, { untracked, ignored }: Changes): Promise<void> {
   await remember(layout, { setup: union(leftoversOf(layout).setup, untracked), ignored: union(ignored, untracked) });
 }
 

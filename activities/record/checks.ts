@@ -1,12 +1,13 @@
 // The results of the checks on each tree that they have run on, so that no tree is checked twice.
 import type { TestState } from '../../workflows/status.ts';
 import type { CheckResult } from '../toolchains/comparison.ts';
-import type { Unproved } from '../toolchains/fresh.ts';
 import type { Launch } from '../toolchains/survey.ts';
+import type { Unproved } from '../toolchains/unproved.ts';
 import type { Db } from './tables.ts';
 
 /** The name of the check that `--test` sets. */
 export const TEST = 'test';
+export const BUILD = 'build';
 
 /** Set-up counts as a check where it fails on a fresh checkout. */
 export const SET_UP = 'set-up';

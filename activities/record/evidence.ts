@@ -58,7 +58,10 @@ export function evidenceOf(record: MissionRecord): Evidence {
     sides && `${count(sides, 'file')} could not be merged line by line`,
     ...results
       .filter(isRed)
-      .map(({ name, standing }) => `${name} fails${standing === 'known' ? ', as it did before' : ''}`),
+      .map(
+        ({ name, standing, before }) =>
+          `${name} fails${standing === 'known' && !before?.passed ? ', as it did before' : ''}`,
+      ),
     ...results.filter(({ standing }) => standing === 'not run').map(({ name }) => `${name} could not run`),
     waivers && `${count(waivers, 'issue')} waived`,
     flaky && count(flaky, 'flaky test'),

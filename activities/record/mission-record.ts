@@ -62,6 +62,10 @@ export function flakyIn({ launch, rounds, proof }: MissionRecord): string[] {
   return [...new Set(results.flatMap((run) => run ?? []).flatMap(({ flaky = [] }) => flaky))];
 }
 
+/** Those whose failure is nobody's fault. In a coder's tree, a test may have flipped only because a build was stale. */
+export const excusedIn = (record: MissionRecord): string[] =>
+  flakyIn({ ...record, rounds: record.rounds.filter(({ checks }) => checks?.fresh) });
+
 export const isOnlyStepLeft = (steps: Step[], step: number): boolean =>
   steps.every((other) => other.id === step || isSettled(other));
 

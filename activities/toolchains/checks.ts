@@ -10,6 +10,7 @@ import { commandsRunBy } from './calls.ts';
 import { causeOf } from './causes.ts';
 import { textsOnDisk } from './project.ts';
 import { type Results, readResults } from './results/read.ts';
+import { stopsEarly } from './results/stopping.ts';
 
 export interface CheckRun {
   name: string;
@@ -41,7 +42,8 @@ export async function runCheck(
   // No sandbox can write in this folder.
   const log = join(tree.review, `${name.replace(/\W+/g, '-')}-${randomBytes(4).toString('hex')}.log`);
   writeFileSync(log, '', { flag: 'wx' });
-  const commands = commandsRunBy(command, textsOnDisk(tree.repo));
+  const project = textsOnDisk(tree.repo);
+  const commands = commandsRunBy(command, project);
   const earlierBounds = sandbox.boundsHit.length;
   sandbox.refusedHosts.clear();
   const { text, error } = await sandbox.bash(command, minutes * 60, LOG_BYTES);
@@ -65,10 +67,11 @@ export async function runCheck(
     /^\[timed out after .*\]$/.test(text.slice(text.lastIndexOf('\n') + 1)) &&
     `It did not end within ${minutes} minutes. If it needs longer, add to ${settingsPath()}: "limits": { "commandMinutes": ${Math.ceil(minutes * 2)} }`;
   const bound = sandbox.boundsHit[earlierBounds];
+  const isWhole = complete && !bound && !(name.startsWith('test') && stopsEarly(project));
   return {
     name,
     passed: false,
-    failures: complete && !bound ? failures.map(({ id }) => id) : undefined,
+    failures: isWhole ? failures.map(({ id }) => id) : undefined,
     passedCount,
     output: excerpt(results, said),
     log,

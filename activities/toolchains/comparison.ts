@@ -60,7 +60,9 @@ export function judge(before: CheckResult | undefined, after: CheckResult, flaky
   if (!after.failures) return judged('broken');
   const excused = new Set([...flaky, ...(before?.flaky ?? [])]);
   const fresh = beyond(after.failures, known).filter((id) => !excused.has(id));
-  return fresh.length ? judged('broken', fresh) : judged('known');
+  if (fresh.length) return judged('broken', fresh);
+  // Two runs failed with no failure in common, as they do when a test's name holds a random value.
+  return judged(after.failures.length ? 'known' : 'unclear');
 }
 
 export const isRed = ({ standing }: JudgedCheck): boolean => standing !== 'passing' && standing !== 'not run';

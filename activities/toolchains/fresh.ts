@@ -1,32 +1,27 @@
 // Sets a new work tree up as a fresh clone would be, but with no token and no network.
 import { existsSync } from 'node:fs';
-import { lines, tail } from '../base/text/prose.ts';
+import { lines } from '../base/text/prose.ts';
 import { checkOut } from '../git/clone.ts';
 import { workspaceGit } from '../git/git.ts';
-import { adoptSetup } from '../git/restore.ts';
+import { hideSetup } from '../git/restore.ts';
 import { createTree } from '../git/trees.ts';
 import { readOwn, type Workspace, writeOwn } from '../git/workspace.ts';
 import { removeFolder } from '../sandbox/layout.ts';
 import type { CommandResult, SandboxOwner } from '../sandbox/sandbox.ts';
 import { fetchUpdate } from './dependencies/update.ts';
-import { needsTheSame } from './needs.ts';
 import { runOffline } from './offline.ts';
+import { rebuilding } from './outputs.ts';
 import { copyHome, pristineHomeOf } from './pristine-home.ts';
 import type { Launch } from './survey.ts';
+import { NO_PRISTINE_HOME, notRepeated, stillInstalled, type Unproved } from './unproved.ts';
 
-/** How set-up went on the base with no network. It is tried once, and only after it has failed on the work. */
+/** How set-up went on the base with no network. It is tried once, and only after it has gone wrong on the work. */
 const ON_BASE = 'template-offline';
 const NOTHING: CommandResult = { passed: true, output: '' };
-const NOT_REPEATED =
-  'Set-up was not repeated on the fresh checkout, because with no network it fails even on the base:';
-const AS_ON_BASE =
-  'Set-up needs the network and no manifest has changed, so the fresh checkout had what it installed on the base.';
-const NO_PRISTINE_HOME = 'The workspace is from an earlier Bishop, so the checks had what coders left in HOME.';
 
-/** What the fresh checkout lacked. It does not matter if the work has changed nothing that set-up goes by. */
-export interface Unproved {
-  text: string;
-  matters: boolean;
+interface OnBase extends CommandResult {
+  /** It cannot make again all that it made with the network, such as a download, so that has to stay. */
+  keepsOutputs?: boolean;
 }
 
 /** `tree` is new from the template, at the work to be proved, with an empty home of its own. */
@@ -37,40 +32,48 @@ export async function setUpFresh(
   launch: Launch,
 ): Promise<CommandResult & { unproved?: Unproved }> {
   const { base, setup, limits } = launch;
+  const copied = owner.settings.copy;
   const work = await workspaceGit(tree)(['rev-parse', 'HEAD']);
   const isPristine = existsSync(pristineHomeOf(workspace));
   const fillHome = (): Promise<void> => copyHome(isPristine ? pristineHomeOf(workspace) : workspace.home, tree.home);
-  const runSetup = async (): Promise<CommandResult> =>
-    setup ? runOffline(owner, tree, setup, limits.commandMinutes) : NOTHING;
+
+  async function runSetup({ passed, keepsOutputs }: OnBase = NOTHING): ReturnType<typeof rebuilding> {
+    if (!setup || !passed) return NOTHING;
+    const run = (): Promise<CommandResult> => runOffline(owner, tree, setup, limits.commandMinutes);
+    return keepsOutputs ? run() : rebuilding(tree, copied, run);
+  }
+
   // A set-up that fails may have removed what was installed.
-  const startAgainAt = async (commit: string): Promise<void> => {
+  async function startAgainAt(commit: string, known?: OnBase): ReturnType<typeof runSetup> {
     await Promise.all([removeFolder(tree.repo), fillHome()]);
     await createTree(workspace, tree);
     await checkOut(tree, commit);
-  };
+    return runSetup(known);
+  }
+
+  async function tryOnBase(): Promise<OnBase> {
+    const { lost, ...bare } = await startAgainAt(base);
+    const keeping = { ...NOTHING, keepsOutputs: true };
+    return lost ? { ...keeping, ...(await startAgainAt(base, keeping)) } : bare;
+  }
 
   const update = await fetchUpdate(owner, tree, launch, base, work);
   await fillHome();
-  let onBase = readOwn<CommandResult>(workspace, ON_BASE);
-  const run = onBase?.passed === false ? NOTHING : await runSetup();
-  if (!run.passed && !onBase) {
-    await startAgainAt(base);
-    onBase = await runSetup();
+  let onBase = readOwn<OnBase>(workspace, ON_BASE);
+  let run = await runSetup(onBase);
+  if (!onBase && (!run.passed || run.lost)) {
+    onBase = await tryOnBase();
     await writeOwn(workspace, ON_BASE, onBase);
-    await startAgainAt(work);
+    run = await startAgainAt(work, onBase);
   }
-  const isRepeatable = onBase?.passed !== false;
-  const setUp = isRepeatable ? run : NOTHING;
   // The set-up command was chosen for the base, which may have had nothing to install.
-  const last = (setUp.passed && (await update.install?.())) || setUp;
-  await adoptSetup(tree);
+  const last = (run.passed && (await update.install?.())) || run;
+  await hideSetup(tree);
   // What fails on the base, such as a download in a script, may fail the install as well.
-  if (!last.passed && (isRepeatable || update.unfetched))
+  if (!last.passed && (onBase?.passed !== false || update.unfetched))
     return { passed: false, output: lines(last.output, update.unfetched) };
-  if (isRepeatable) return { ...setUp, unproved: isPristine ? undefined : { text: NO_PRISTINE_HOME, matters: true } };
-  const matters = !(await needsTheSame(tree, setup ?? '', base, work));
-  return {
-    ...NOTHING,
-    unproved: { text: matters ? lines(NOT_REPEATED, tail(onBase?.output ?? '', 400)) : AS_ON_BASE, matters },
-  };
+  if (onBase?.passed === false)
+    return { ...NOTHING, unproved: await notRepeated(tree, launch, { work, copied, complaint: onBase.output }) };
+  const unproved = isPristine ? await stillInstalled(tree, launch, work) : NO_PRISTINE_HOME;
+  return { passed: true, output: run.output, unproved };
 }

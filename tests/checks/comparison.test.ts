@@ -44,3 +44,7 @@ test('a failure that cannot be read is blamed, unless the one before it could no
 test('a test that is known to be flaky is not blamed on the work', () => {
   expect(judge({ ...run([]), flaky: ['a'] }, run(['a', 'b']), ['b']).standing).toBe('known');
 });
+
+test('a check that fails twice with no failure in common is not excused', () => {
+  expect(judge(run([]), reconciled(run(['a']), run(['b']))).standing).toBe('unclear');
+});

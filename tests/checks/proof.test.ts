@@ -192,7 +192,8 @@ test('a commit has the change and its description: no leftovers, dumps, programs
 
 test('the team’s hooks, as of the base, send their complaints back to the coder', async () => {
   const files = {
-    '.githooks/pre-commit': '#!/bin/sh\n! git diff --cached | grep "^+.*console.log"\n',
+    '.githooks/pre-commit':
+      '#!/bin/sh\nset -e\ngit diff --cached | grep -q .\n! git diff --cached | grep "^+.*console.log"\n',
     '.githooks/commit-msg': '#!/bin/sh\ngrep -q "^feat: " "$1" || { echo "Begin with feat:"; exit 1; }\n',
   };
   const junior = ({ round }) =>

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readResults } from '../../activities/toolchains/results/read.ts';
+import { stopsEarly } from '../../activities/toolchains/results/stopping.ts';
 
 const FOLDER = new URL('logs/', import.meta.url);
 const logOf = (name) => readFileSync(new URL(`${name}.txt`, FOLDER), 'utf8').trimEnd();
@@ -87,8 +88,20 @@ test.each(['node-tap', 'node-spec', 'bun', 'pytest', 'cargo', 'go'])(
 
 test('failures are the whole story only if nothing was to run after them', () => {
   expect(read('jest', ['tsc', 'jest']).complete).toBe(true);
-  for (const commands of [['jest', 'tsc'], ['jest a', 'jest b'], ['jest --bail']])
+  for (const commands of [['jest', 'tsc'], ['jest a', 'jest b'], ['jest --bail'], ['for d in a b', 'jest $d']])
     expect(read('jest', commands).complete, `${commands}`).toBe(false);
+});
+
+test.each([
+  ['.mocharc.json', '{ "bail": true }', true],
+  ['.mocharc.yml', 'bail: false', false],
+  ['jest.config.js', 'export default { bail: 1 }', true],
+  ['vitest.config.ts', 'export default { test: { bail: 0 } }', false],
+  ['package.json', '{ "dependencies": { "bail": "2.0.2" } }', false],
+  ['.rspec', '--color\n--fail-fast\n', true],
+  ['phpunit.xml', '<phpunit stopOnFailure="true">', true],
+])('a runner’s settings may stop it at the first failure: %s with %j', (file, text, stops) => {
+  expect(stopsEarly({ text: (name) => (name === file ? text : '') })).toBe(stops);
 });
 
 test('a count that disagrees with the list, a time-out or an unknown format cannot be compared', () => {

@@ -3,7 +3,7 @@ import { Blocked } from '../../base/errors.ts';
 import { paragraphs, tail } from '../../base/text/prose.ts';
 import { treeIn } from '../../git/diff.ts';
 import { readOwn, writeOwn } from '../../git/workspace.ts';
-import { TEST } from '../../record/checks.ts';
+import { BUILD, TEST } from '../../record/checks.ts';
 import { verdictOn } from '../../record/documents/checks.ts';
 import { readHumanWords } from '../../record/events.ts';
 import type { CheckResult } from '../../toolchains/comparison.ts';
@@ -49,7 +49,7 @@ async function testAfterBuild(
 ): Promise<{ launch: Launch; result: CheckResult } | undefined> {
   const { launch, tree } = bench;
   const passed = (wanted: string): boolean | undefined => results.find(({ name }) => name === wanted)?.passed;
-  if (passed(TEST) !== false || !passed('build')) return undefined;
+  if (passed(TEST) !== false || !passed(BUILD)) return undefined;
   const [result] = (await runIn(bench, tree, { only: [TEST] })).results;
   return result?.passed
     ? { launch: { ...launch, test: `(${launch.checks?.build}) && (${launch.test})` }, result }

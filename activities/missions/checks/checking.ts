@@ -4,12 +4,21 @@ import { lines } from '../../base/text/prose.ts';
 import { treeIn } from '../../git/diff.ts';
 import { scratchCommit } from '../../git/merge.ts';
 import { writeArtifact } from '../../record/artifacts.ts';
-import { type Checked, type CheckKey, checksOf, readChecked, SET_UP, writeChecked } from '../../record/checks.ts';
+import {
+  BUILD,
+  type Checked,
+  type CheckKey,
+  checksOf,
+  readChecked,
+  SET_UP,
+  writeChecked,
+} from '../../record/checks.ts';
 import { describeBaseline } from '../../record/documents/checks.ts';
 import { addEvent } from '../../record/events.ts';
 import { pick } from '../../sandbox/toolchains.ts';
 import { type CheckResult, type JudgedCheck, judge, reconciled, together } from '../../toolchains/comparison.ts';
 import { type Bench, type Pass, runFresh, runIn } from './check-runs.ts';
+import { addedByWork } from './gained.ts';
 
 /** Stands for all that can change a check's result apart from the tree. */
 export function digestOfTerms({ lease: { settings }, launch, workspace }: Bench): string {
@@ -30,6 +39,8 @@ export const saveChecked = (bench: Bench, tree: string, { results, fresh, unprov
 const named = (results: CheckResult[], name: string): CheckResult | undefined =>
   results.find((result) => result.name === name);
 
+const isBroken = ({ standing }: JudgedCheck): boolean => standing === 'broken';
+
 /** Runs some of the checks that failed a second time, before they are believed. */
 export async function confirmed(
   first: Pass,
@@ -39,9 +50,15 @@ export async function confirmed(
   if (!suspects.length) return first;
   // With a set-up that failed no check has run, so the second try is the whole of it.
   if (named(suspects, SET_UP)) return again();
-  const { results } = await again(suspects.map(({ name }) => name));
+  const names = suspects.map(({ name }) => name);
+  // A check may have failed on what the build before it made.
+  const earlier = first.results.slice(
+    0,
+    first.results.findLastIndex(({ name }) => names.includes(name)),
+  );
+  const { results } = await again(named(earlier, BUILD) ? [BUILD, ...names] : names);
   const settled = first.results.map((result) => {
-    const second = named(results, result.name);
+    const second = names.includes(result.name) && named(results, result.name);
     return second ? reconciled(result, second) : result;
   });
   return { ...first, results: settled };
@@ -108,12 +125,28 @@ export async function checkWork(
   const judged = ({ results }: Pass): JudgedCheck[] =>
     results.map((result) => judge(together(named(ours, result.name), named(brought, result.name)), result, flaky));
   if (!isKnown) {
-    pass = await confirmed(
-      pass,
-      judged(pass).filter(({ standing }) => standing === 'broken'),
-      (only) => run({ only }),
-    );
-    await saveChecked(bench, work, pass);
+    pass = await confirmed(pass, judged(pass).filter(isBroken), (only) => run({ only }));
+    // A coder can mend a failure in its own tree by a rebuild or an install, with no change to what git sees.
+    if (fresh || !judged(pass).some(isBroken)) await saveChecked(bench, work, pass);
   }
-  return { ...pass, results: judged(pass) };
+  const added = fresh && !named(pass.results, SET_UP) ? await checkAdded(bench, work, base) : [];
+  return { ...pass, results: [...judged(pass), ...added] };
+}
+
+/** The checks that the work adds have no baseline, so they have to pass, unless they cannot run here. */
+async function checkAdded(given: Bench, work: string, base: string): Promise<JudgedCheck[]> {
+  const launch = await addedByWork(given, work);
+  if (!launch) return [];
+  const bench = { ...given, launch };
+  let checked = await readChecked(bench.lease.db, keyOf(bench, work));
+  if (!checked) {
+    const commit = await scratchCommit(bench.tree, work, base);
+    const first = await runFresh(bench, commit);
+    const failing = first.results.filter(({ passed }) => !passed);
+    checked = await confirmed(first, failing, (only) => runFresh(bench, commit, { only }));
+    await saveChecked(bench, work, checked);
+  }
+  return checked.results.map((result) =>
+    !result.passed && result.cause ? { ...result, standing: 'not run' } : judge(undefined, result),
+  );
 }

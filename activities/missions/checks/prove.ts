@@ -11,7 +11,7 @@ import { writeArtifact } from '../../record/artifacts.ts';
 import { testStateOf } from '../../record/checks.ts';
 import { verdictOn } from '../../record/documents/checks.ts';
 import { addEvent, decisionOn } from '../../record/events.ts';
-import { acceptedSteps, flakyIn, waiversOf } from '../../record/mission-record.ts';
+import { acceptedSteps, excusedIn, waiversOf } from '../../record/mission-record.ts';
 import { stepsOf } from '../../record/missions.ts';
 import type { JudgedCheck } from '../../toolchains/comparison.ts';
 import { readBriefing } from '../calls/call.ts';
@@ -34,7 +34,7 @@ export const prove: WorkspaceWork<'prove'> = async (lease, workspace, { mission 
 
   // The last round has usually checked this very tree afresh, and then nothing is run.
   const bench: Bench = { lease, workspace, tree: workspace, launch };
-  const subject = { work: await treeIn(workspace, head), base: launch.base, fresh: true, flaky: flakyIn(record) };
+  const subject = { work: await treeIn(workspace, head), base: launch.base, fresh: true, flaky: excusedIn(record) };
   const mergedIn = stepsOf(lease.mission).findLast(({ merge, state }) => merge && state === 'done')?.merge?.commit;
   const { leftovers: _, ...proof } = await checkWork(bench, { ...subject, mergedIn });
   await lease.write({ tests: testStateOf(proof.results) }, (tx) =>

@@ -9,7 +9,7 @@ import { clearLocks } from '../../git/work-tree.ts';
 import type { Workspace } from '../../git/workspace.ts';
 import { describeChecks } from '../../record/documents/checks.ts';
 import { addEvent } from '../../record/events.ts';
-import { flakyIn } from '../../record/mission-record.ts';
+import { excusedIn, flakyIn } from '../../record/mission-record.ts';
 import { stepAt } from '../../record/missions.ts';
 import { type Round, roundAt, writeRound } from '../../record/rounds.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
@@ -20,6 +20,8 @@ import type { WorkspaceWork } from '../leased.ts';
 import { catchUpEarly, treeOf } from '../workspace/trees.ts';
 import { type Bench, checkOutFresh, inSandbox } from './check-runs.ts';
 import { checkWork } from './checking.ts';
+
+const SILENT = /^\[exit code \d+\]$/;
 
 export const test: WorkspaceWork<'test'> = async (lease, workspace, { mission, step, round: number }) => {
   const place = { step, round: number };
@@ -52,7 +54,8 @@ const outcomeOf = ({ checks }: Round): { passed: boolean } => ({
 async function checkRound(bench: Bench, record: Briefing, round: Round): Promise<Round> {
   const { lease, tree } = bench;
   const { base = record.head, title, merge } = stepAt(lease.mission, round.step);
-  const subject = { work: round.tree, base, fresh: !!round.last, flaky: flakyIn(record), unclaimed: round.unclaimed };
+  const flaky = round.last ? excusedIn(record) : flakyIn(record);
+  const subject = { work: round.tree, base, fresh: !!round.last, flaky, unclaimed: round.unclaimed };
   const { leftovers, ...checks } = await checkWork(bench, { ...subject, mergedIn: merge?.commit });
   if (leftovers.length) {
     const dropped = await dropLeftovers(tree, leftovers);
@@ -76,11 +79,10 @@ async function checkHooks(bench: Bench, base: string, message: string, work: str
   // A pre-commit hook that looks at the whole project may have been failing all along.
   const complains = results.some(({ name, passed, cause }) => name === 'pre-commit' && !passed && !cause);
   const before = complains ? await run((await checkOutFresh(bench, base)).fresh) : [];
+  // One that fails without a word has only found nothing staged.
+  const earlier = before.find(({ name, passed, output }) => name === 'pre-commit' && (passed || !SILENT.test(output)));
   return results.map((result) => {
     if (!result.passed && result.cause) return { ...result, standing: 'not run' };
-    return judge(
-      before.find(({ name }) => name === result.name && name === 'pre-commit'),
-      result,
-    );
+    return judge(result.name === earlier?.name ? earlier : undefined, result);
   });
 }

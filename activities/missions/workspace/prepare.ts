@@ -10,6 +10,7 @@ import { checkOut, createClone, fetchCommit, fetchLargeFiles, tipOf } from '../.
 import { objectGit } from '../../git/git.ts';
 import { adoptSetup } from '../../git/restore.ts';
 import { type LocalSource, openSource, resolveBase } from '../../git/source.ts';
+import { checkOutSubmodules } from '../../git/submodules.ts';
 import { markClean, saveTemplate } from '../../git/trees.ts';
 import { isSomeoneElses, openWorkspace, readOwn, type Workspace, writeOwn } from '../../git/workspace.ts';
 import { readArtifacts, writeArtifact } from '../../record/artifacts.ts';
@@ -84,7 +85,10 @@ async function build(lease: Lease): Promise<Workspace> {
 
   await findHooks(workspace, launch);
   const ground = await latestGround(lease, layout, base);
-  if (ground !== base) await checkOut(layout, ground);
+  if (ground !== base) {
+    await checkOut(layout, ground);
+    workspace.submodules = (await checkOutSubmodules(layout, source ?? repo, lease.signal)).paths;
+  }
   lacks.push(...(await copyNamedFiles(layout, source, lease.settings.copy)));
   // Set-up keeps the user's tokens from anything that a model wrote.
   if (launch.setup) await lease.announce({ text: `setting up: ${launch.setup}` });

@@ -8,10 +8,11 @@ import { objectGit } from '../../git/git.ts';
 import { mergeIn, stillConflicted } from '../../git/merge.ts';
 import type { Workspace } from '../../git/workspace.ts';
 import { readArtifacts, writeArtifact } from '../../record/artifacts.ts';
+import { TEST } from '../../record/checks.ts';
 import { addEvent } from '../../record/events.ts';
 import { type RecordedStep, stepAt, stepsOf, withStep } from '../../record/missions.ts';
 import type { Layout } from '../../sandbox/layout.ts';
-import { survey } from '../../toolchains/survey.ts';
+import { checksGainedIn } from '../checks/gained.ts';
 import type { Lease } from '../lease.ts';
 
 type Merge = NonNullable<RecordedStep['merge']>;
@@ -90,18 +91,19 @@ export async function beginMerge(
 }
 
 /** Once it is merged, the work has to pass whatever checks the base has gained. */
-async function adoptNewChecks(lease: Lease, layout: Layout, { branch, commit }: Merge): Promise<void> {
+async function adoptNewChecks(lease: Lease, workspace: Workspace, { branch, commit }: Merge): Promise<void> {
   const { id } = lease.mission;
-  const { request, launch } = await readArtifacts(lease.db, id);
+  const { launch } = await readArtifacts(lease.db, id);
   if (!launch) return;
-  const theirs = await survey(objectGit(layout), commit, { folder: launch.folder, ...request }, lease.settings);
-  const known = [...Object.keys(launch.checks ?? {}), ...(launch.leftOut ?? []).map(({ name }) => name)];
-  const gained = Object.entries(theirs.launch.checks ?? {}).filter(([name]) => !known.includes(name));
+  const commands = await checksGainedIn({ lease, workspace, launch }, commit);
+  const { [TEST]: test = launch.test, ...checks } = commands;
+  const gained = Object.entries(commands);
   if (!gained.length) return;
   await lease.write({}, async (tx) => {
     await writeArtifact(tx, id, 'launch', {
       ...launch,
-      checks: { ...launch.checks, ...Object.fromEntries(gained) },
+      test,
+      checks: { ...launch.checks, ...checks },
       gainedChecks: [...(launch.gainedChecks ?? []), ...gained.map(([name]) => name)],
     });
     const text = lines(

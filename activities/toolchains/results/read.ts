@@ -24,7 +24,7 @@ const FORMATS = [JAVASCRIPT_RUNNERS, RUNNERS, LINTERS].flatMap((table) => Object
 const CUT_SHORT =
   /^\[(\d+ bytes dropped|killed|timed out .*|exit code 1(2[6-9]|[3-5]\d))\]$|RECURSIVE_RUN_FIRST_FAIL|^ *ERROR +run failed|^npm (error|ERR!) +(in )?workspace.*\n(npm .*\n)*npm .* command .*&&|^lerna ERR!|^ *NX +Running target|Segmentation fault|core dumped|heap out of memory/m;
 const STOPS_EARLY =
-  /\s--(bail|fail-?fast|exitfirst|maxfail|stop-on-\w+)\b|\s-failfast|\b(mocha|jest)\b.* -b\b|^yarn workspaces|^(run-p|turbo|nx|lerna)\b/;
+  /\s--(bail|fail-?fast|exitfirst|maxfail|stop-on-\w+)\b|\s-failfast|\b(mocha|jest)\b.* -b\b|^yarn workspaces|^(run-p|turbo|nx|lerna|for|while)\b/;
 /** Such as minified code, on which a pattern could take very long. */
 const LONG_LINE = /^(.{1000}).+/gm;
 const FAILED_PACKAGE = /^npm (error|ERR!) +(in )?workspace\b|^.*: Failed$|^\S+ \S+: Exited with code [1-9]/gm;

@@ -1,0 +1,61 @@
+// The ways in which a fresh checkout that was set up with no network may differ from a real clone.
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { lines, oneLine, tail } from '../base/text/prose.ts';
+import { changedPaths } from '../git/files.ts';
+import { workspaceGit } from '../git/git.ts';
+import type { Workspace } from '../git/workspace.ts';
+import { packagesAt } from './dependencies/changes.ts';
+import { needsTheSame } from './needs.ts';
+import { outputsIn } from './outputs.ts';
+import type { Launch } from './survey.ts';
+
+/** What the fresh checkout lacked. It does not matter if the work has changed nothing that set-up goes by. */
+export interface Unproved {
+  text: string;
+  matters: boolean;
+}
+
+const PYTHON_MANIFEST = /(^|\/)(requirements[^/]*(\/[^/]+)?\.txt|pyproject\.toml)$/;
+const NOT_REPEATED =
+  'Set-up was not repeated on the fresh checkout, because with no network it fails even on the base:';
+const AS_ON_BASE =
+  'Set-up needs the network and no manifest has changed, so the fresh checkout had what it installed on the base.';
+
+export const NO_PRISTINE_HOME: Unproved = {
+  text: 'The workspace is from an earlier Bishop, so the checks had what coders left in HOME.',
+  matters: true,
+};
+
+const stemOf = (path: string): string => basename(path).replace(/(?<=.)\..*/, '');
+
+/** For a set-up that could not be run again, and said `complaint`. */
+export async function notRepeated(
+  tree: Workspace,
+  { base, setup = '' }: Launch,
+  { work, copied, complaint }: { work: string; copied: string[]; complaint: string },
+): Promise<Unproved> {
+  const cause = lines(NOT_REPEATED, tail(complaint, 400));
+  if (!(await needsTheSame(tree, setup, base, work))) return { text: cause, matters: true };
+  const changed = new Set((await changedPaths(workspaceGit(tree), base, work)).map(stemOf));
+  const mayBeStale = (path: string): boolean => /(^|\/)dist\//.test(path) || changed.has(stemOf(path));
+  const stale = changed.size ? (await outputsIn(tree, copied)).find(mayBeStale) : undefined;
+  if (!stale) return { text: AS_ON_BASE, matters: false };
+  return { text: lines(cause, `So ${oneLine(stale)} is as it was built from the base.`), matters: true };
+}
+
+/** Only uv takes a package out of an environment when the project stops listing it. */
+export async function stillInstalled(
+  tree: Workspace,
+  { base, setup = '', folder = '' }: Launch,
+  work: string,
+): Promise<Unproved | undefined> {
+  if (setup.includes('uv sync') || !existsSync(join(tree.repo, folder, '.venv'))) return undefined;
+  const manifests = (await changedPaths(workspaceGit(tree), base, work)).filter((path) => PYTHON_MANIFEST.test(path));
+  const namesAt = async (commit: string): Promise<string[]> =>
+    (await Promise.all(manifests.map((path) => packagesAt(tree, commit, path)))).flat().map(({ name }) => name);
+  const [before, after] = await Promise.all([namesAt(base), namesAt(work)]);
+  const dropped = oneLine(before.filter((name) => !after.includes(name)).join(', '), 300);
+  if (!dropped) return undefined;
+  return { text: `The checks still had these packages, which the project no longer lists: ${dropped}`, matters: true };
+}
