@@ -58,7 +58,10 @@ export interface LeaseState {
   renewing?: LeaseState['reserved'];
 }
 
-export interface MissionStatus extends Status<RecordedStep & { doing?: Doing }>, Evidence {
+/** Where a step is being worked on is the workspace's own business. */
+type ShownStep = Omit<RecordedStep, 'tree' | 'clone' | 'base'> & { doing?: Doing };
+
+export interface MissionStatus extends Status<ShownStep>, Evidence {
   title: string;
   repo: string;
   /** The mission that has to be done before this one begins. */
@@ -128,7 +131,7 @@ const SHOWN = [
 export function missionStatus(mission: Pick<Mission, (typeof SHOWN)[number]>): MissionStatus {
   const { id, state, tests, title, repo, host, workspace, cause } = mission;
   const leases = leasesOf(mission);
-  const steps = stepsOf(mission).map((step) => ({ ...step, doing: leases[step.id]?.doing }));
+  const steps = stepsOf(mission).map(({ tree, clone, base, ...step }) => ({ ...step, doing: leases[step.id]?.doing }));
   return {
     ...statusOf({ id, state, costUsd: mission.cost_usd, tests, steps, questions: questionsOf(mission) }),
     title,

@@ -87,6 +87,7 @@ test('blocked steps stop only those that need them, and each question can be see
     3,
     ['running', 'running', 'done', 'pending'],
   ]);
+  expect(Object.keys(blocked.steps[0]).filter((key) => ['tree', 'base', 'clone'].includes(key))).toEqual([]);
   const [first, second] = blocked.questions;
   expect([blocked.question, [first.step, second.step].sort()]).toEqual([first, [1, 2]]);
   expect((await site.bishop('status', mission.id)).stdout).toContain(
