@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../activities/base/errors.ts';
 import { hostId, userName } from '../activities/base/settings/home.ts';
+import { lines } from '../activities/base/text/prose.ts';
 import { openRecord } from '../activities/record/database.ts';
 import { type MissionEvent, readEvents, readHumanWords } from '../activities/record/events.ts';
 import { getMission, type MissionStatus } from '../activities/record/missions.ts';
@@ -95,6 +96,7 @@ export class Bishop extends Records {
     const { question } = reading;
     const answer = { by: userName(), ...reading.answer, questionId: question.id };
 
+    if (question.reason === 'after' && !answer.accept) await this.#requireGoing(id, asking.waitingFor);
     if (question.reason === 'workspace') await (await import('./toolchains.ts')).lendToolchains(this.db, id);
     await this.#signal(id, 'answer', { ...answer, text: answer.text && (await stash(this.db, answer.text)) });
     const status = await this.#until(id, 'answer', (now) => now.questions.every((open) => open.id !== question.id));
@@ -162,6 +164,19 @@ export class Bishop extends Records {
     const { id, state } = await this.status(named);
     if (hasEnded(state)) throw new InputError(`${id} is already ${state}. \`bishop continue\` takes it up again.`);
     return id;
+  }
+
+  /** Any answer but an acceptance means "wait again", which would only ask again while the earlier mission is stopped. */
+  async #requireGoing(id: string, earlier: string | null): Promise<void> {
+    const state = earlier && (await this.statusOf(earlier)).state;
+    if (state !== 'failed' && state !== 'cancelled') return;
+    throw new InputError(
+      lines(
+        `Cannot answer: ${earlier} ${state === 'failed' ? 'has failed' : 'is cancelled'}, so there is nothing to wait for.`,
+        `To start from what it has: bishop answer ${id} --accept`,
+        `To take it up and wait:    bishop continue ${earlier} --detach && bishop answer ${id}`,
+      ),
+    );
   }
 
   async #signal(id: string, name: 'answer' | 'steer', value: Answer | string): Promise<void> {

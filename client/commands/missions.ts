@@ -4,13 +4,13 @@ import { count, paragraphs, plain } from '../../activities/base/text/prose.ts';
 import { unfinishedEvaluations } from '../../activities/eval/folder.ts';
 import type { Drift } from '../../activities/git/base.ts';
 import type { MissionEvent } from '../../activities/record/events.ts';
-import { hasWords } from '../../activities/record/ids.ts';
 import type { MissionStatus } from '../../activities/record/missions.ts';
 import { runningState } from '../../workers/background-state.ts';
 import { isAtRest } from '../../workflows/status.ts';
 import { missionList } from '../terminal/list.ts';
 import { checklist, nextSteps } from '../terminal/mission.ts';
 import { ink } from '../terminal/style.ts';
+import { type Meant, readLoneWord, type Use } from './lone-word.ts';
 import { EXIT, type Session } from './session.ts';
 
 const RECENT = 20;
@@ -65,16 +65,11 @@ export async function status(
   return EXIT.fine;
 }
 
-/** With one argument, that is the id if it looks like one, or is a word of the id of a mission that `couldBeMeant`. */
-async function idAndText(
-  session: Session,
-  [first, second]: (string | undefined)[],
-  couldBeMeant: (status: MissionStatus) => boolean,
-): Promise<{ id?: string; text?: string }> {
+async function idAndText(session: Session, [first, second]: (string | undefined)[], use: Use): Promise<Meant> {
   if (first === undefined || second !== undefined) return { id: first, text: second };
-  const named = await (await session.bishop()).status(first).catch(() => undefined);
-  const isWord = named && hasWords(named.id, first) && couldBeMeant(named);
-  return /^(bishop\/)?mission-\S*$/.test(first) || named?.id === first || isWord ? { id: first } : { text: first };
+  // No id has a space in it, and a long record takes a while to list.
+  if (/\s/.test(first)) return { text: first };
+  return readLoneWord(first, await (await session.bishop()).list(), use);
 }
 
 export async function answer(
@@ -90,28 +85,27 @@ export async function answer(
     check?: Record<string, string>;
   },
 ): Promise<void> {
-  // A word alone is the answer where the question wants words, and a number alone where it wants a budget.
-  const couldBeMeant = ({ question }: MissionStatus): boolean =>
-    !!question &&
-    (!!options.accept || !!options.budget || (question.reason !== 'question' && !/^\d+$/.test(first ?? '')));
-  const { id, text } = await idAndText(session, [first, second], couldBeMeant);
+  const { accept, budget, question, setup, test, check } = options;
+  const hasOption = [accept, budget, question, setup, test, check].some((option) => option !== undefined);
+  const { id, text } = await idAndText(session, [first, second], { command: 'answer', hasOption });
   const mission = await session.mission(id, 'blocked');
   const status = await (await session.bishop()).answer(mission, {
     text,
-    accept: options.accept,
-    budgetUsd: options.budget,
-    setup: options.setup,
-    test: options.test,
-    checks: options.check,
-    questionId: options.question,
+    accept,
+    budgetUsd: budget,
+    setup,
+    test,
+    checks: check,
+    questionId: question,
   });
   const more =
     status.questions.length && `${count(status.questions.length, 'more question')} to answer: bishop status ${mission}`;
-  session.result(status, () => `Answered. ${more || `Follow it with: bishop watch ${mission}`}`);
+  const waits = status.waitingFor && !accept ? `It starts once ${status.waitingFor} is done. ` : '';
+  session.result(status, () => `Answered. ${waits}${more || `Follow it with: bishop watch ${mission}`}`);
 }
 
 export async function steer(session: Session, first: string, second: string | undefined): Promise<void> {
-  const { id, text } = await idAndText(session, [first, second], ({ endedAt }) => !endedAt);
+  const { id, text } = await idAndText(session, [first, second], { command: 'steer' });
   if (text === undefined) throw new InputError(`Say where to go: bishop steer ${id} "new direction"`);
   const status = await (await session.bishop()).steer(await session.mission(id, 'unfinished'), text);
   session.result(status, () => 'Noted. Bishop revises the plan as soon as no step is working.');

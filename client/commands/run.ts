@@ -3,10 +3,11 @@ import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { InputError, messageOf } from '../../activities/base/errors.ts';
 import { decodeExactly } from '../../activities/base/text/encoding.ts';
-import { paragraphs } from '../../activities/base/text/prose.ts';
+import { lines, paragraphs, shellWord } from '../../activities/base/text/prose.ts';
 import { isUrl } from '../../activities/git/address.ts';
 import { TEXT_LIMIT } from '../../workflows/contract.ts';
 import { attend } from './attend.ts';
+import { looksLikeId } from './lone-word.ts';
 import { EXIT, type Session } from './session.ts';
 
 export interface RunOptions {
@@ -80,7 +81,14 @@ export async function goOn(
 ): Promise<number> {
   const bishop = await session.bishop();
   const [given, text] = second === undefined && /\s/.test(first ?? '') ? [undefined, first] : [first, second];
-  const id = await session.mission(given, text === undefined && !update ? 'stopped' : 'any');
+  const id = await session.mission(given, text === undefined && !update ? 'stopped' : 'any').catch(async (error) => {
+    if (!(error instanceof InputError) || !given || text !== undefined || looksLikeId(given)) throw error;
+    // It is not taken as words, because a mistyped id would then set a crew to work.
+    const only = await session.mission(undefined, 'any').catch(() => 'ID');
+    throw new InputError(
+      lines(error.message, `To send one word, name the mission first: bishop continue ${only} ${shellWord(given)}`),
+    );
+  });
   const told = (await bishop.log(id)).at(-1)?.id ?? 0;
   const status = await bishop.continue(id, { text, update, budgetUsd: budget });
   if (!detach) return attend(session, id, (event) => event.id <= told);

@@ -122,6 +122,14 @@ test('a mission whose predecessor is cancelled asks, the digest puts it first, a
   expect((await site.json('report')).markdown).toMatch(/^# \d missions.*\n\n## Needs you\n\n- \*\*Build on it/);
   expect((await site.json('status', '--repo', first.repo)).map(({ id }) => id)).toEqual([second.id, first.id]);
 
+  const refusal = async (...args) => (await site.bishop(...args)).stderr;
+  expect(await refusal('answer', second.id, 'yes')).toContain(`${first.id} is cancelled, so there is nothing to wait`);
+  // A part of the other mission's id is not words for the only one that is blocked.
+  const [serial] = /\d{8}-\d+/.exec(first.id);
+  expect(await refusal('answer', serial, '--accept')).toContain(`${first.id} has no open question`);
+  expect(await refusal('steer', serial)).toContain(`bishop steer ${second.id} ${serial}`);
+  expect(await refusal('continue', 'Semicolons')).toMatch(/no mission Semicolons.*\n.*bishop continue \S+ Semicolons/);
+
   expect((await second.answer('--accept')).state).toBe('done');
   expect(second.tree()).toEqual(['README.md', 'c.txt', 'step-1.txt']);
   expect(await site.json('clean')).toMatchObject({ removed: [], kept: [{ name: expect.stringContaining(first.id) }] });
