@@ -1,6 +1,6 @@
 // The ways to answer each kind of question, as the terminal, the Web UI and a refusal offer them.
 import type { Answer } from './contract.ts';
-import { largerBudget, type Question } from './status.ts';
+import { largerBudget, type Question, SET_UP_FAILED } from './status.ts';
 
 export interface Way {
   /** What it does. */
@@ -8,7 +8,34 @@ export interface Way {
   payload: Answer | string;
 }
 
-export function waysToAnswer({ reason, acceptable }: Question, costUsd: number): Way[] {
+export interface Replacement extends Way {
+  /** As it is typed after `bishop answer`, up to the command. */
+  option: string;
+  with(command: string): Answer;
+}
+
+/** The verdict that begins a paragraph on a check that could not run before any work. */
+const VERDICT = /(?:^|\n\n)The (?:tests fail|check ([\w.:/-]+) fails)\./g;
+
+/** A command that cannot run may only be mistyped, and then trying again would never help. */
+export function waysToReplace({ reason, acceptable, text }: Question): Replacement[] {
+  if (reason !== 'workspace' || acceptable) return [];
+  const replace = (what: string, option: string, answer: Replacement['with']): Replacement => ({
+    to: `replace ${what}`,
+    payload: answer('your command'),
+    option,
+    with: answer,
+  });
+  if (text.startsWith(SET_UP_FAILED)) return [replace('the set-up command', '--setup ', (setup) => ({ setup }))];
+  return [...new Set([...text.matchAll(VERDICT)].map(([, name]) => name))].map((name) =>
+    name
+      ? replace(`the check ${name}`, `--check ${name}=`, (command) => ({ checks: { [name]: command } }))
+      : replace('the test command', '--test ', (test) => ({ test })),
+  );
+}
+
+export function waysToAnswer(question: Question, costUsd: number): (Way | Replacement)[] {
+  const { reason, acceptable } = question;
   const accept = (to: string): Way => ({ to, payload: { accept: true } });
   const say = (to: string): Way => ({ to, payload: 'your words' });
   if (reason === 'confirm') return [accept('confirm that it is yours')];
@@ -20,5 +47,8 @@ export function waysToAnswer({ reason, acceptable }: Question, costUsd: number):
   if (reason === 'stuck')
     return [say('guide two more rounds'), ...(acceptable ? [accept('waive the open issues and commit the step')] : [])];
   if (acceptable) return [accept('let it through'), say('send it back')];
-  return [{ to: reason === 'limit' ? 'allow it' : 'go on, once that is put right', payload: {} }];
+  return [
+    { to: reason === 'limit' ? 'allow it' : 'go on, once that is put right', payload: {} },
+    ...waysToReplace(question),
+  ];
 }

@@ -91,7 +91,9 @@ export function commandsToAnswer(
   { id, costUsd, questions }: Pick<MissionStatus, 'id' | 'costUsd' | 'questions'>,
 ): string[] {
   const answer = `bishop answer ${id}${questions.length > 1 ? ` --question ${question.id}` : ''}`;
-  const ways = waysToAnswer(question, costUsd).map(({ payload }) => {
+  const ways = waysToAnswer(question, costUsd).map((way) => {
+    if ('option' in way) return `${answer} ${way.option}"your command"`;
+    const { payload } = way;
     if (typeof payload === 'string') return `${answer} "${payload}"`;
     if (payload.budgetUsd) return `${answer} --budget ${payload.budgetUsd}`;
     return payload.accept ? `${answer} --accept` : answer;
@@ -105,9 +107,13 @@ const commands = (heading: string, list: string[]): string =>
 function questionView(question: Question, status: MissionStatus): string {
   const { reason, acceptable, text } = question;
   const retry = !acceptable && ['api', 'workspace'].includes(reason);
+  const ways = commandsToAnswer(question, status);
+  // Where it can be tried again, that is the first way, and any others replace a command.
+  const replacements = retry ? ways.splice(1) : [];
   return paragraphs(
     lines(ink.yellow(ink.bold(`Blocked. ${headlineOf(question)}`)), passage(text, 2)),
-    commands(retry ? 'Once that is put right, go on with:' : 'Answer with:', commandsToAnswer(question, status)),
+    commands(retry ? 'Once that is put right, go on with:' : 'Answer with:', ways),
+    replacements.length && commands('Or, if the command is wrong, replace it:', replacements),
   );
 }
 
@@ -128,7 +134,8 @@ function evidenceView(status: MissionStatus): string {
     const mark = after === 'passing' ? ink.green('✓') : ink.red('✗');
     return `  ${mark} ${plain(name).padEnd(widest)}  ${STANDINGS[after]}${before ? ink.dim(` (${before} before)`) : ''}`;
   });
-  const heading = status.proved ? 'On a fresh checkout of the last commit:' : "In the crew's own work tree:";
+  const place = status.proved ? 'On a fresh checkout of the last commit:' : "In the crew's own work tree:";
+  const heading = haveCommits(status.steps) ? place : 'Nothing has been committed. On the code as it was:';
   return lines(rows.length && heading, ...rows, status.caveats.length && ink.yellow(passage(caveatsLine(status))));
 }
 
@@ -152,7 +159,7 @@ export function nextSteps(status: MissionStatus, drift?: Drift | null): string {
     cause && passage(cause),
     committed &&
       `${tests === 'failing' ? ink.red(testsLine(status)) : testsLine(status)} ${state === 'done' ? 'The work is' : 'The accepted steps are'} on ${branch}.`,
-    committed && evidenceView(status),
+    (committed || status.caveats.length) && evidenceView(status),
     where,
     status.pullRequest && `Pull request: ${plain(status.pullRequest)}`,
     drift && driftView(drift, id),

@@ -3,6 +3,7 @@ import * as clack from '@clack/prompts';
 import type { MissionStatus } from '../../activities/record/missions.ts';
 import type { Answer } from '../../workflows/contract.ts';
 import { dollarsIn, type Question } from '../../workflows/status.ts';
+import { waysToReplace } from '../../workflows/ways.ts';
 
 const unlessCancelled = <Value>(value: Value | symbol): Value | undefined =>
   clack.isCancel(value) ? undefined : (value as Value);
@@ -28,10 +29,8 @@ export async function type(
   return unlessCancelled<string>(await clack.text({ message, initialValue, validate }));
 }
 
-export async function askForAnswer(
-  { reason, acceptable }: Question,
-  { costUsd }: MissionStatus,
-): Promise<Answer | undefined> {
+export async function askForAnswer(question: Question, { costUsd }: MissionStatus): Promise<Answer | undefined> {
+  const { reason, acceptable } = question;
   const words = async (message: string): Promise<Answer | undefined> => {
     const text = await type(message);
     return text ? { text } : undefined;
@@ -53,7 +52,12 @@ export async function askForAnswer(
   }
   // The first choice is the one that a stray Enter takes, so it commits to nothing.
   const go = acceptable ? 'Accept it as it stands' : 'Go on';
-  const choice = await choose('Answer now?', { guide: 'Give guidance', go, later: 'Later' });
+  const replacements = waysToReplace(question);
+  const others = Object.fromEntries(replacements.map(({ option, to }) => [option, to.replace(/^r/, 'R')]));
+  const choice = await choose<string>('Answer now?', { guide: 'Give guidance', go, ...others, later: 'Later' });
+  const replacement = replacements.find(({ option }) => option === choice);
+  const command = replacement && (await type('The command'));
+  if (command) return replacement.with(command);
   if (choice === 'go') return acceptable ? { accept: true } : {};
   return choice === 'guide' ? words('Your guidance') : undefined;
 }
