@@ -6,6 +6,7 @@ import { changedPaths } from '../git/files.ts';
 import { userGit } from '../git/git.ts';
 import type { SandboxOwner } from '../sandbox/sandbox.ts';
 import { repositorySettingsAt } from '../toolchains/survey.ts';
+import { isProse } from '../toolchains/test-changes.ts';
 import { copyUpTo } from './copies.ts';
 import { inScratch, prepareExam } from './exam.ts';
 import type { Case, History } from './folder.ts';
@@ -19,7 +20,6 @@ const COMMITS_SEARCHED = 2000;
 const TRIES = 5;
 /** A message seldom says enough to repeat a larger change. */
 const MOST_FILES = 30;
-const PROSE = /\.(md|rst|txt|adoc)$|^(docs?|\.github)\//i;
 
 export type Candidate = Pick<Case, 'commit' | 'parent' | 'goal'>;
 
@@ -57,7 +57,7 @@ async function* candidatesIn({ history, head }: Search): AsyncGenerator<Candidat
   const single = ['--min-parents=1', '--max-parents=1', `--max-count=${COMMITS_SEARCHED}`];
   for (const commit of (await git(['rev-list', ...single, head, '--', ...folder])).match(/\w+/g) ?? []) {
     const paths = await changedPaths(git, `${commit}^`, commit);
-    const changesCode = paths.some((path) => !belongsToTests(path) && !PROSE.test(path));
+    const changesCode = paths.some((path) => !belongsToTests(path) && !isProse(path));
     if (paths.length > MOST_FILES || !paths.some(belongsToTests) || !changesCode) continue;
     const shown = await git(['log', '-1', '--no-show-signature', '--encoding=UTF-8', '--format=%P%n%B', commit]);
     const [parent = '', ...message] = shown.split('\n');

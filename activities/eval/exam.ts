@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { privateFolder } from '../base/settings/home.ts';
 import { createClone, fetchCommit, fetchLargeFiles } from '../git/clone.ts';
 import { objectGit } from '../git/git.ts';
-import { adoptSetup } from '../git/restore.ts';
+import { adoptFirstSetup } from '../git/restore.ts';
 import { openSource } from '../git/source.ts';
 import { freshTree, saveTemplate } from '../git/trees.ts';
 import { type Workspace, writeOwn } from '../git/workspace.ts';
@@ -62,7 +62,7 @@ export async function prepareExam(
   const mission = { repo: copy.repo, clone: 0, created_at: 0 };
   const { workspace } = await furnish({ signal, mission }, layout, await openSource(copy.repo), parent);
   workspace.registries = (await setUp(owner, workspace, launch, request)).registries;
-  await adoptSetup(workspace);
+  await adoptFirstSetup(workspace);
   await Promise.all([saveTemplate(workspace), savePristineHome(workspace)]);
   return { owner, copy, workspace, launch, subject };
 }

@@ -4,6 +4,9 @@ import type { Layout } from '../sandbox/layout.ts';
 import { nulSeparated, workspaceGit } from './git.ts';
 import { leftoversOf, remember } from './leftovers.ts';
 import { type Changes, changesIn, evenIfLocked, forReaders, remove, union, without } from './work-tree.ts';
+import { readOwn, writeOwn } from './workspace.ts';
+
+const UNDONE = 'template-undone';
 
 /** Puts the work tree back as it was staged. What a check added is removed, and not committed after that. */
 export async function restore(layout: Layout): Promise<{ added: string[]; rewritten: string[] }> {
@@ -25,14 +28,24 @@ async function undo(layout: Layout): Promise<Changes> {
   return { ...changes, untracked: [...changes.untracked, ...untracked], ignored };
 }
 
-/** After set-up: what it added stays in place, and is never committed. */
-export async function adoptSetup(layout: Layout): Promise<void> {
-  await hide(layout, await evenIfLocked(layout, () => revert(layout, 'normal')));
+/** After set-up: what it added stays in place, and is never committed. Gives the tracked files that it had changed. */
+export async function adoptSetup(layout: Layout): Promise<string[]> {
+  const changes = await evenIfLocked(layout, () => revert(layout, 'normal'));
+  await hide(layout, changes);
+  return [...changes.changed, ...changes.deleted];
 }
 
-/** The same for a fresh checkout. Its tests get the tracked files as set-up left them, as they would in a real clone. */
-export async function hideSetup(layout: Layout): Promise<void> {
-  await hide(layout, await evenIfLocked(layout, () => changesIn(layout, 'normal')));
+/** The same for the set-up of the base, which the baseline then runs on. */
+export const adoptFirstSetup = async (layout: Layout): Promise<void> =>
+  writeOwn(layout, UNDONE, await adoptSetup(layout));
+
+/**
+ * The same for a fresh checkout. Its first check gets the tracked files as set-up left them, as in a real clone, but for
+ * those that were put back before the baseline too.
+ */
+export async function adoptFreshSetup(layout: Layout): Promise<void> {
+  const undone = readOwn<string[]>(layout, UNDONE) ?? [];
+  await hide(layout, await evenIfLocked(layout, () => revert(layout, 'normal', (path) => undone.includes(path))));
 }
 
 async function hide(layout: Layout, { untracked, ignored }: Changes): Promise<void> {
@@ -54,14 +67,18 @@ export async function hidingInstalled<Value>(layout: Layout, install: () => Prom
   return result;
 }
 
-async function revert(layout: Layout, untracked: 'all' | 'normal'): Promise<Changes> {
+async function revert(
+  layout: Layout,
+  untracked: 'all' | 'normal',
+  isToGoBack: (path: string) => boolean = () => true,
+): Promise<Changes> {
   const { withheld = [] } = leftoversOf(layout);
   const look = async (): Promise<Changes> => {
     const all = await changesIn(layout, untracked);
     return { ...all, untracked: without(all.untracked, withheld), changed: without(all.changed, withheld) };
   };
   const changes = await look();
-  const touched = [...changes.changed, ...changes.deleted];
+  const touched = [...changes.changed, ...changes.deleted].filter(isToGoBack);
   if (!touched.length) return changes;
   await workspaceGit(layout)(['checkout-index', '--force', '--index', '-z', '--stdin'], {
     input: nulSeparated(touched),

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { lines } from '../base/text/prose.ts';
 import { checkOut } from '../git/clone.ts';
 import { workspaceGit } from '../git/git.ts';
-import { hideSetup } from '../git/restore.ts';
+import { adoptFreshSetup } from '../git/restore.ts';
 import { createTree } from '../git/trees.ts';
 import { readOwn, type Workspace, writeOwn } from '../git/workspace.ts';
 import { removeFolder } from '../sandbox/layout.ts';
@@ -68,7 +68,7 @@ export async function setUpFresh(
   }
   // The set-up command was chosen for the base, which may have had nothing to install.
   const last = (run.passed && (await update.install?.())) || run;
-  await hideSetup(tree);
+  await adoptFreshSetup(tree);
   // What fails on the base, such as a download in a script, may fail the install as well.
   if (!last.passed && (onBase?.passed !== false || update.unfetched))
     return { passed: false, output: lines(last.output, update.unfetched) };

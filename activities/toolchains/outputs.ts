@@ -1,29 +1,52 @@
 // What set-up built from the base's source, such as a `dist` folder. A real clone would build it from the work's.
-import { join } from 'node:path';
+import { lstatSync } from 'node:fs';
+import { basename, dirname, join, normalize } from 'node:path';
 import { fields, workspaceGit } from '../git/git.ts';
-import { type Layout, removeFolder } from '../sandbox/layout.ts';
+import { evenIfLocked, ignoreLineFor } from '../git/work-tree.ts';
+import type { Layout } from '../sandbox/layout.ts';
 import type { CommandResult } from '../sandbox/sandbox.ts';
 
 /** Installed packages, and the caches of tools that notice a change by themselves. */
-const NOT_OUTPUTS = ['.*', 'node_modules', 'vendor', 'venv', 'target', '__pycache__', '*.egg-info'];
+const NOT_OUTPUTS = ['.*', 'node_modules', 'vendor', 'target', 'obj', '__pycache__', '*.egg-info', '*.class', '*.o'];
 
-/** `tree` is new from the template. `copied` are the patterns of the user's own files in it. */
-export async function outputsIn(tree: Layout, copied: string[], options: string[] = []): Promise<string[]> {
-  const others = [...NOT_OUTPUTS, ...copied].map((pattern) => `--exclude=${pattern}`);
-  return fields(await workspaceGit(tree)(['ls-files', '-z', '--others', ...options, ...others]));
+interface Outputs {
+  files: string[];
+  /** The options that keep git to those files. */
+  excludes: string[];
 }
 
-/** Runs set-up without the outputs. `lost` says that it did not make them all again. */
+/** `tree` is new from the template. `copied` are the patterns of the user's own files in it. */
+export async function outputsIn(tree: Layout, copied: string[]): Promise<Outputs> {
+  const excluding = (patterns: string[]): string[] => patterns.map((pattern) => `--exclude=${pattern}`);
+  const excludes = excluding([...NOT_OUTPUTS, ...copied.map(normalize)]);
+  const found = fields(await workspaceGit(tree)(['ls-files', '-z', '--others', ...excludes]));
+  // A Python environment may have any name.
+  const environments = found.filter((path) => basename(path) === 'pyvenv.cfg').map((path) => `${dirname(path)}/`);
+  return {
+    files: found.filter((path) => !environments.some((folder) => path.startsWith(folder))),
+    excludes: [...excludes, ...excluding(environments.map(ignoreLineFor))],
+  };
+}
+
+/** Runs set-up without the outputs. `lost` says that there were some, and that it may not have made them all again. */
 export async function rebuilding(
   tree: Layout,
   copied: string[],
   runSetup: () => Promise<CommandResult>,
 ): Promise<CommandResult & { lost?: boolean }> {
-  const before = await outputsIn(tree, copied);
-  if (!before.length) return runSetup();
-  for (const path of await outputsIn(tree, copied, ['--directory', '--no-empty-directory']))
-    await removeFolder(join(tree.repo, path));
+  const { files, excludes } = await outputsIn(tree, copied);
+  if (!files.length) return runSetup();
+  const sizeOf = (path: string): number | undefined => {
+    try {
+      return lstatSync(join(tree.repo, path)).size;
+    } catch {
+      return undefined;
+    }
+  };
+  const sizes = files.map(sizeOf);
+  await evenIfLocked(tree, () => workspaceGit(tree)(['clean', '-fdxq', ...excludes]));
   const result = await runSetup();
-  const after = new Set(await outputsIn(tree, copied));
-  return { ...result, lost: before.some((path) => !after.has(path)) };
+  // A download that fails may leave an empty file.
+  const isLost = (path: string, i: number): boolean => !sizeOf(path) && sizeOf(path) !== sizes[i];
+  return { ...result, lost: !result.passed || files.some(isLost) };
 }

@@ -31,6 +31,8 @@ const MANIFEST_FIELDS = ['scripts', 'jest', 'vitest', 'mocha', 'ava', 'tap', 'wo
 
 const matches = (patterns: RegExp[], text: string): boolean => patterns.some((pattern) => pattern.test(text));
 
+export const isProse = (path: string): boolean => /\.(md|rst|txt|adoc)$|^(docs?|\.github)\//i.test(path);
+
 export const isTestFile = (path: string): boolean => matches(TEST_FILE, path);
 
 const MANIFEST =

@@ -2,13 +2,15 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { lines, oneLine, tail } from '../base/text/prose.ts';
-import { changedPaths } from '../git/files.ts';
+import { changedPaths, pathsIn } from '../git/files.ts';
 import { workspaceGit } from '../git/git.ts';
 import type { Workspace } from '../git/workspace.ts';
+import { entriesOf } from '../sandbox/paths.ts';
 import { packagesAt } from './dependencies/changes.ts';
 import { needsTheSame } from './needs.ts';
 import { outputsIn } from './outputs.ts';
 import type { Launch } from './survey.ts';
+import { isProse, isTestFile } from './test-changes.ts';
 
 /** What the fresh checkout lacked. It does not matter if the work has changed nothing that set-up goes by. */
 export interface Unproved {
@@ -37,12 +39,16 @@ export async function notRepeated(
 ): Promise<Unproved> {
   const cause = lines(NOT_REPEATED, tail(complaint, 400));
   if (!(await needsTheSame(tree, setup, base, work))) return { text: cause, matters: true };
-  const changed = new Set((await changedPaths(workspaceGit(tree), base, work)).map(stemOf));
+  const paths = await changedPaths(workspaceGit(tree), base, work);
+  const changed = new Set(paths.filter((path) => !isProse(path) && !isTestFile(path)).map(stemOf));
   const mayBeStale = (path: string): boolean => /(^|\/)dist\//.test(path) || changed.has(stemOf(path));
-  const stale = changed.size ? (await outputsIn(tree, copied)).find(mayBeStale) : undefined;
+  const stale = changed.size ? (await outputsIn(tree, copied)).files.find(mayBeStale) : undefined;
   if (!stale) return { text: AS_ON_BASE, matters: false };
   return { text: lines(cause, `So ${oneLine(stale)} is as it was built from the base.`), matters: true };
 }
+
+/** Python takes these marks, and either case, for the same name. */
+const spelled = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, '-');
 
 /** Only uv takes a package out of an environment when the project stops listing it. */
 export async function stillInstalled(
@@ -50,12 +56,19 @@ export async function stillInstalled(
   { base, setup = '', folder = '' }: Launch,
   work: string,
 ): Promise<Unproved | undefined> {
-  if (setup.includes('uv sync') || !existsSync(join(tree.repo, folder, '.venv'))) return undefined;
-  const manifests = (await changedPaths(workspaceGit(tree), base, work)).filter((path) => PYTHON_MANIFEST.test(path));
-  const namesAt = async (commit: string): Promise<string[]> =>
-    (await Promise.all(manifests.map((path) => packagesAt(tree, commit, path)))).flat().map(({ name }) => name);
-  const [before, after] = await Promise.all([namesAt(base), namesAt(work)]);
-  const dropped = oneLine(before.filter((name) => !after.includes(name)).join(', '), 300);
+  const environment = join(tree.repo, folder, '.venv');
+  if (setup.includes('uv sync') || !existsSync(environment)) return undefined;
+  const git = workspaceGit(tree);
+  const namesIn = async (commit: string, paths: string[]): Promise<string[]> => {
+    const lists = paths.filter((path) => PYTHON_MANIFEST.test(path)).map((path) => packagesAt(tree, commit, path));
+    return (await Promise.all(lists)).flat().map(({ name }) => spelled(name));
+  };
+  const before = await namesIn(base, await changedPaths(git, base, work));
+  const after = before.length ? await namesIn(work, await pathsIn(git, work)) : [];
+  const installed = entriesOf(join(environment, 'lib'))
+    .flatMap((python) => entriesOf(join(python, 'site-packages'), /\.dist-info$/))
+    .map((path) => spelled(basename(path).replace(/-.*/, '')));
+  const dropped = oneLine(installed.filter((name) => before.includes(name) && !after.includes(name)).join(', '), 300);
   if (!dropped) return undefined;
   return { text: `The checks still had these packages, which the project no longer lists: ${dropped}`, matters: true };
 }

@@ -12,13 +12,13 @@ const UNPROVED = 'set-up was not proved on a fresh checkout';
 const inTurn = (...commands) => ({ junior: ({ index }) => [bash(commands[index]), handIn()] });
 
 test('set-up builds from the work, into ignored folders and committed files, and nothing of the base’s build is left', async () => {
-  const files = { '.gitignore': 'dist\n', 'src/util': 'old', bundle: 'old', suite: 'ls dist/util' };
+  const files = { '.gitignore': 'dist\n', 'src/util': 'old', bundle: 'old', lock: '', suite: 'ls dist/util' };
   const crew = inTurn(
     'mv src/util src/helper',
-    'echo new > src/helper; echo "grep new dist/helper && grep new bundle" > suite',
+    'echo new > src/helper; echo "grep new dist/helper && grep new bundle && test ! -s lock" > suite',
   );
   const mission = site.mission({ files, crew });
-  const status = await mission.run('--setup', 'cp -r src dist; cat src/* > bundle', '--test', 'sh suite');
+  const status = await mission.run('--setup', 'cp -r src dist; cat src/* > bundle; date > lock', '--test', 'sh suite');
   expect(mission.of('junior')[1].brief).toMatch(/dist\/util.*No such file/);
   expect([status.state, status.caveats, mission.file('bundle')]).toEqual(['done', [], 'old']);
 });
@@ -26,8 +26,8 @@ test('set-up builds from the work, into ignored folders and committed files, and
 test('what set-up downloaded stays, and a Python package that stays though it is no longer listed is a caveat', async () => {
   const files = { '.gitignore': 'tool\n.venv\n', 'requirements.txt': 'tiny\n' };
   const mission = site.mission({ files, crew: inTurn('echo > requirements.txt') });
-  const setup = `mkdir -p .venv; test -e tool || { ${DOWNLOAD} && touch tool; }`;
-  const status = await mission.run('--setup', setup, '--test', 'ls tool');
+  const setup = `mkdir -p .venv/lib/python3/site-packages/{tiny,other}-1.dist-info; test -e tool || { ${DOWNLOAD} && echo x; } | cat > tool`;
+  const status = await mission.run('--setup', setup, '--test', 'test -s tool');
   expect(status).toMatchObject({ state: 'done', tests: 'passing', caveats: [UNPROVED] });
   expect(await site.output('report', mission.id)).toContain('no longer lists: tiny');
 });
@@ -40,10 +40,10 @@ test('a build that cannot be repeated without the network is a caveat when its s
   expect(await site.output('report', mission.id)).toContain('out/index.js is as it was built from the base');
 });
 
-test('tests and checks that the work adds have to pass, unless they cannot run here', async () => {
-  const crew = inTurn("printf 'test:\\n\\tls made\\nlint:\\n\\tno-such-linter .\\n' > Makefile", 'echo > made');
-  const mission = site.mission({ crew });
-  expect(await mission.run()).toMatchObject({
+test('tests and checks that the work adds have to pass after the build, unless they cannot run here', async () => {
+  const crew = inTurn("printf 'test:\\n\\tls made built\\nlint:\\n\\tno-such-linter .\\n' > Makefile", 'echo > made');
+  const mission = site.mission({ files: { '.gitignore': 'built\n' }, crew });
+  expect(await mission.run('--check', 'build=touch built')).toMatchObject({
     state: 'done',
     tests: 'passing',
     caveats: ['lint could not run'],

@@ -93,15 +93,17 @@ test('failures are the whole story only if nothing was to run after them', () =>
 });
 
 test.each([
-  ['.mocharc.json', '{ "bail": true }', true],
-  ['.mocharc.yml', 'bail: false', false],
-  ['jest.config.js', 'export default { bail: 1 }', true],
-  ['vitest.config.ts', 'export default { test: { bail: 0 } }', false],
-  ['package.json', '{ "dependencies": { "bail": "2.0.2" } }', false],
-  ['.rspec', '--color\n--fail-fast\n', true],
-  ['phpunit.xml', '<phpunit stopOnFailure="true">', true],
-])('a runner’s settings may stop it at the first failure: %s with %j', (file, text, stops) => {
-  expect(stopsEarly({ text: (name) => (name === file ? text : '') })).toBe(stops);
+  ['mocha', '.mocharc.json', '{ "bail": true }', true],
+  ['node --test', '.mocharc.json', '{ "bail": true }', false],
+  ['mocha', '.mocharc.yml', 'bail: false', false],
+  ['jest', 'jest.config.js', 'export default { bail: 1 }', true],
+  ['jest', 'jest.config.js', '  // bail: 1', false],
+  ['vitest run', 'vitest.config.ts', 'export default { test: { bail: 0 } }', false],
+  ['jest', 'package.json', '{ "dependencies": { "bail": "2.0.2" } }', false],
+  ['rspec', '.rspec', '--color\n--fail-fast\n', true],
+  ['vendor/bin/phpunit', 'phpunit.xml', '<phpunit stopOnFailure="true">', true],
+])('settings may stop %s at the first failure: %s with %j', (command, file, text, stops) => {
+  expect(stopsEarly([command], { text: (name) => (name === file ? text : '') })).toBe(stops);
 });
 
 test('a count that disagrees with the list, a time-out or an unknown format cannot be compared', () => {

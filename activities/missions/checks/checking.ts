@@ -18,7 +18,7 @@ import { addEvent } from '../../record/events.ts';
 import { pick } from '../../sandbox/toolchains.ts';
 import { type CheckResult, type JudgedCheck, judge, reconciled, together } from '../../toolchains/comparison.ts';
 import { type Bench, type Pass, runFresh, runIn } from './check-runs.ts';
-import { addedByWork } from './gained.ts';
+import { addedByWork, launchFor, runAdded } from './gained.ts';
 
 /** Stands for all that can change a check's result apart from the tree. */
 export function digestOfTerms({ lease: { settings }, launch, workspace }: Bench): string {
@@ -135,18 +135,23 @@ export async function checkWork(
 
 /** The checks that the work adds have no baseline, so they have to pass, unless they cannot run here. */
 async function checkAdded(given: Bench, work: string, base: string): Promise<JudgedCheck[]> {
-  const launch = await addedByWork(given, work);
-  if (!launch) return [];
-  const bench = { ...given, launch };
+  const added = await addedByWork(given, work);
+  if (!Object.keys(added.checks).length) return [];
+  const bench = { ...given, launch: launchFor(given.launch, added) };
+  const isAdded = ({ name }: CheckResult): boolean => name in added.checks;
   let checked = await readChecked(bench.lease.db, keyOf(bench, work));
   if (!checked) {
     const commit = await scratchCommit(bench.tree, work, base);
-    const first = await runFresh(bench, commit);
-    const failing = first.results.filter(({ passed }) => !passed);
-    checked = await confirmed(first, failing, (only) => runFresh(bench, commit, { only }));
+    const run = (only?: string[]): Promise<Pass> => runAdded(bench, added, commit, only);
+    const first = await run();
+    checked = await confirmed(
+      first,
+      first.results.filter((result) => isAdded(result) && !result.passed && !result.cause),
+      run,
+    );
     await saveChecked(bench, work, checked);
   }
-  return checked.results.map((result) =>
-    !result.passed && result.cause ? { ...result, standing: 'not run' } : judge(undefined, result),
-  );
+  return checked.results
+    .filter(isAdded)
+    .map((result) => (!result.passed && result.cause ? { ...result, standing: 'not run' } : judge(undefined, result)));
 }

@@ -8,7 +8,7 @@ import { lines } from '../../base/text/prose.ts';
 import { isUrl } from '../../git/address.ts';
 import { checkOut, createClone, fetchCommit, fetchLargeFiles, tipOf } from '../../git/clone.ts';
 import { objectGit } from '../../git/git.ts';
-import { adoptSetup } from '../../git/restore.ts';
+import { adoptFirstSetup } from '../../git/restore.ts';
 import { type LocalSource, openSource, resolveBase } from '../../git/source.ts';
 import { checkOutSubmodules } from '../../git/submodules.ts';
 import { markClean, saveTemplate } from '../../git/trees.ts';
@@ -100,7 +100,7 @@ async function build(lease: Lease): Promise<Workspace> {
   );
   workspace.registries = setup.registries;
   workspace.madeWith = makingsOf(lease, layout, launch);
-  if (launch.setup || lease.settings.copy.length) await adoptSetup(workspace);
+  if (launch.setup || lease.settings.copy.length) await adoptFirstSetup(workspace);
   await Promise.all([saveTemplate(workspace), savePristineHome(workspace)]);
   if (head !== ground) {
     await fetchLargeFiles(layout, repo, base, head, lease.signal);

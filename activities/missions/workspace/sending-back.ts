@@ -95,7 +95,7 @@ async function adoptNewChecks(lease: Lease, workspace: Workspace, { branch, comm
   const { id } = lease.mission;
   const { launch } = await readArtifacts(lease.db, id);
   if (!launch) return;
-  const commands = await checksGainedIn({ lease, workspace, launch }, commit);
+  const { checks: commands } = await checksGainedIn({ lease, workspace, launch }, commit);
   const { [TEST]: test = launch.test, ...checks } = commands;
   const gained = Object.entries(commands);
   if (!gained.length) return;
