@@ -29,10 +29,12 @@ async function undo(layout: Layout): Promise<Changes> {
 }
 
 /** After set-up: what it added stays in place, and is never committed. Gives the tracked files that it had changed. */
-export async function adoptSetup(layout: Layout): Promise<string[]> {
-  const changes = await evenIfLocked(layout, () => revert(layout, 'normal'));
-  await hide(layout, changes);
-  return [...changes.changed, ...changes.deleted];
+export async function adoptSetup(layout: Layout, isToGoBack?: (path: string) => boolean): Promise<string[]> {
+  const { untracked, ignored, changed, deleted } = await evenIfLocked(layout, () =>
+    revert(layout, 'normal', isToGoBack),
+  );
+  await remember(layout, { setup: union(leftoversOf(layout).setup, untracked), ignored: union(ignored, untracked) });
+  return [...changed, ...deleted];
 }
 
 /** The same for the set-up of the base, which the baseline then runs on. */
@@ -45,11 +47,7 @@ export const adoptFirstSetup = async (layout: Layout): Promise<void> =>
  */
 export async function adoptFreshSetup(layout: Layout): Promise<void> {
   const undone = readOwn<string[]>(layout, UNDONE) ?? [];
-  await hide(layout, await evenIfLocked(layout, () => revert(layout, 'normal', (path) => undone.includes(path))));
-}
-
-async function hide(layout: Layout, { untracked, ignored }: Changes): Promise<void> {
-  await remember(layout, { setup: union(leftoversOf(layout).setup, untracked), ignored: union(ignored, untracked) });
+  await adoptSetup(layout, (path) => undone.includes(path));
 }
 
 /** What package managers make in a project, as against what they are asked to write there. */

@@ -65,4 +65,6 @@ export function judge(before: CheckResult | undefined, after: CheckResult, flaky
   return judged(after.failures.length ? 'known' : 'unclear');
 }
 
+export const isBroken = ({ standing }: JudgedCheck): boolean => standing === 'broken';
+
 export const isRed = ({ standing }: JudgedCheck): boolean => standing !== 'passing' && standing !== 'not run';

@@ -37,14 +37,14 @@ export async function setUpFresh(
   const isPristine = existsSync(pristineHomeOf(workspace));
   const fillHome = (): Promise<void> => copyHome(isPristine ? pristineHomeOf(workspace) : workspace.home, tree.home);
 
-  async function runSetup({ passed, keepsOutputs }: OnBase = NOTHING): ReturnType<typeof rebuilding> {
-    if (!setup || !passed) return NOTHING;
+  async function runSetup({ passed, keepsOutputs }: Partial<OnBase> = {}): ReturnType<typeof rebuilding> {
+    if (!setup || passed === false) return NOTHING;
     const run = (): Promise<CommandResult> => runOffline(owner, tree, setup, limits.commandMinutes);
     return keepsOutputs ? run() : rebuilding(tree, copied, run);
   }
 
   // A set-up that fails may have removed what was installed.
-  async function startAgainAt(commit: string, known?: OnBase): ReturnType<typeof runSetup> {
+  async function startAgainAt(commit: string, known?: Partial<OnBase>): ReturnType<typeof runSetup> {
     await Promise.all([removeFolder(tree.repo), fillHome()]);
     await createTree(workspace, tree);
     await checkOut(tree, commit);
@@ -53,8 +53,9 @@ export async function setUpFresh(
 
   async function tryOnBase(): Promise<OnBase> {
     const { lost, ...bare } = await startAgainAt(base);
-    const keeping = { ...NOTHING, keepsOutputs: true };
-    return lost ? { ...keeping, ...(await startAgainAt(base, keeping)) } : bare;
+    if (!lost) return bare;
+    const onTop = await startAgainAt(base, { keepsOutputs: true });
+    return { ...onTop, keepsOutputs: true };
   }
 
   const update = await fetchUpdate(owner, tree, launch, base, work);

@@ -40,10 +40,11 @@ export async function needsOf(layout: Layout, command: string): Promise<string> 
 }
 
 /** Whether a command has the same manifests, lock files and scripts to go by in two commits. */
-export async function needsTheSame(layout: Layout, command: string, from: string, to: string): Promise<boolean> {
-  const changed = await changedPaths(workspaceGit(layout), from, to);
-  return !changed.some((path) => isReadBy(command, path) || MANIFESTS.includes(basename(path)));
-}
+export const needsTheSame = async (layout: Layout, command: string, from: string, to: string): Promise<boolean> =>
+  !goesByAny(command, await changedPaths(workspaceGit(layout), from, to));
+
+export const goesByAny = (command: string, paths: string[]): boolean =>
+  paths.some((path) => isReadBy(command, path) || MANIFESTS.includes(basename(path)));
 
 function dependenciesIn(path: string): string {
   try {

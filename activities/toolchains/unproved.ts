@@ -7,7 +7,8 @@ import { workspaceGit } from '../git/git.ts';
 import type { Workspace } from '../git/workspace.ts';
 import { entriesOf } from '../sandbox/paths.ts';
 import { packagesAt } from './dependencies/changes.ts';
-import { needsTheSame } from './needs.ts';
+import { PYPROJECT, REQUIREMENTS } from './dependencies/manifests.ts';
+import { goesByAny } from './needs.ts';
 import { outputsIn } from './outputs.ts';
 import type { Launch } from './survey.ts';
 import { isProse, isTestFile } from './test-changes.ts';
@@ -18,7 +19,6 @@ export interface Unproved {
   matters: boolean;
 }
 
-const PYTHON_MANIFEST = /(^|\/)(requirements[^/]*(\/[^/]+)?\.txt|pyproject\.toml)$/;
 const NOT_REPEATED =
   'Set-up was not repeated on the fresh checkout, because with no network it fails even on the base:';
 const AS_ON_BASE =
@@ -38,14 +38,16 @@ export async function notRepeated(
   { work, copied, complaint }: { work: string; copied: string[]; complaint: string },
 ): Promise<Unproved> {
   const cause = lines(NOT_REPEATED, tail(complaint, 400));
-  if (!(await needsTheSame(tree, setup, base, work))) return { text: cause, matters: true };
   const paths = await changedPaths(workspaceGit(tree), base, work);
+  if (goesByAny(setup, paths)) return { text: cause, matters: true };
   const changed = new Set(paths.filter((path) => !isProse(path) && !isTestFile(path)).map(stemOf));
   const mayBeStale = (path: string): boolean => /(^|\/)dist\//.test(path) || changed.has(stemOf(path));
   const stale = changed.size ? (await outputsIn(tree, copied)).files.find(mayBeStale) : undefined;
   if (!stale) return { text: AS_ON_BASE, matters: false };
   return { text: lines(cause, `So ${oneLine(stale)} is as it was built from the base.`), matters: true };
 }
+
+const isPythonManifest = (path: string): boolean => [REQUIREMENTS, PYPROJECT].some(({ file }) => file.test(path));
 
 /** Python takes these marks, and either case, for the same name. */
 const spelled = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, '-');
@@ -60,7 +62,7 @@ export async function stillInstalled(
   if (setup.includes('uv sync') || !existsSync(environment)) return undefined;
   const git = workspaceGit(tree);
   const namesIn = async (commit: string, paths: string[]): Promise<string[]> => {
-    const lists = paths.filter((path) => PYTHON_MANIFEST.test(path)).map((path) => packagesAt(tree, commit, path));
+    const lists = paths.filter(isPythonManifest).map((path) => packagesAt(tree, commit, path));
     return (await Promise.all(lists)).flat().map(({ name }) => spelled(name));
   };
   const before = await namesIn(base, await changedPaths(git, base, work));

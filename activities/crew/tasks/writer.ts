@@ -5,13 +5,14 @@ import { caveatsLine, verdictOn } from '../../record/documents/checks.ts';
 import { resultOf } from '../../record/documents/sections.ts';
 import { evidenceOf } from '../../record/evidence.ts';
 import { criteriaOf, roundsOf, testChangesOf } from '../../record/mission-record.ts';
+import { isBroken } from '../../toolchains/comparison.ts';
 import { type Briefing, roundsStory, stepTitle } from '../brief.ts';
 
 function evidence(briefing: Briefing, step: number): string {
   const rounds = roundsOf(briefing, step);
   const failures = rounds.flatMap(({ round, checks }) =>
     (checks?.results ?? [])
-      .filter(({ standing }) => standing === 'broken')
+      .filter(isBroken)
       .map((check) => `In round ${round}: ${verdictOn(check)}\n${codeBlock(clip(check.output, 1000))}`),
   );
   return section(`What happened in ${stepTitle(briefing, step)}`, roundsStory(rounds), ...failures);

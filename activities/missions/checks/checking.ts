@@ -16,7 +16,14 @@ import {
 import { describeBaseline } from '../../record/documents/checks.ts';
 import { addEvent } from '../../record/events.ts';
 import { pick } from '../../sandbox/toolchains.ts';
-import { type CheckResult, type JudgedCheck, judge, reconciled, together } from '../../toolchains/comparison.ts';
+import {
+  type CheckResult,
+  isBroken,
+  type JudgedCheck,
+  judge,
+  reconciled,
+  together,
+} from '../../toolchains/comparison.ts';
 import { type Bench, type Pass, runFresh, runIn } from './check-runs.ts';
 import { addedByWork, launchFor, runAdded } from './gained.ts';
 
@@ -38,8 +45,6 @@ export const saveChecked = (bench: Bench, tree: string, { results, fresh, unprov
 
 const named = (results: CheckResult[], name: string): CheckResult | undefined =>
   results.find((result) => result.name === name);
-
-const isBroken = ({ standing }: JudgedCheck): boolean => standing === 'broken';
 
 /** Runs some of the checks that failed a second time, before they are believed. */
 export async function confirmed(

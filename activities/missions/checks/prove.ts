@@ -13,7 +13,7 @@ import { verdictOn } from '../../record/documents/checks.ts';
 import { addEvent, decisionOn } from '../../record/events.ts';
 import { acceptedSteps, excusedIn, waiversOf } from '../../record/mission-record.ts';
 import { stepsOf } from '../../record/missions.ts';
-import type { JudgedCheck } from '../../toolchains/comparison.ts';
+import { isBroken, type JudgedCheck } from '../../toolchains/comparison.ts';
 import { readBriefing } from '../calls/call.ts';
 import type { Lease } from '../lease.ts';
 import type { WorkspaceWork } from '../leased.ts';
@@ -43,7 +43,7 @@ export const prove: WorkspaceWork<'prove'> = async (lease, workspace, { mission 
 
   const waived = waiversOf(record).map(({ id }) => id.slice(id.indexOf('.') + 1));
   const owing = proof.results.filter(({ name }) => !waived.includes(issueNameOf(name)));
-  const broken = owing.filter(({ standing }) => standing === 'broken');
+  const broken = owing.filter(isBroken);
   const isMended = acceptedSteps(record).at(-1)?.title === MENDING;
   if (broken.length && !isMended) {
     await addMendingStep(lease, record, broken);

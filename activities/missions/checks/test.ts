@@ -13,7 +13,7 @@ import { excusedIn, flakyIn } from '../../record/mission-record.ts';
 import { stepAt } from '../../record/missions.ts';
 import { type Round, roundAt, writeRound } from '../../record/rounds.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
-import { type CheckResult, type JudgedCheck, judge } from '../../toolchains/comparison.ts';
+import { type CheckResult, isBroken, type JudgedCheck, judge } from '../../toolchains/comparison.ts';
 import { hasHooks, runHooks } from '../../toolchains/hooks.ts';
 import { readBriefing } from '../calls/call.ts';
 import type { WorkspaceWork } from '../leased.ts';
@@ -48,7 +48,7 @@ export const test: WorkspaceWork<'test'> = async (lease, workspace, { mission, s
 };
 
 const outcomeOf = ({ checks }: Round): { passed: boolean } => ({
-  passed: !checks?.results.some(({ standing }) => standing === 'broken'),
+  passed: !checks?.results.some(isBroken),
 });
 
 async function checkRound(bench: Bench, record: Briefing, round: Round): Promise<Round> {

@@ -21,6 +21,7 @@ import { addEvent, decisionOn } from '../../record/events.ts';
 import { flakyIn, isOnlyStepLeft } from '../../record/mission-record.ts';
 import { type Mission, type MissionChange, stepAt, stepsOf, withStep } from '../../record/missions.ts';
 import { criticalIn, type Round, roundAt, writeRound } from '../../record/rounds.ts';
+import { isBroken } from '../../toolchains/comparison.ts';
 import { readBriefing } from '../calls/call.ts';
 import { checkWork } from '../checks/checking.ts';
 import type { Lease } from '../lease.ts';
@@ -79,7 +80,7 @@ async function checkMerged(
   const checks = conflicts.length ? undefined : await checkWork(bench, subject);
 
   // What the human has accepted as failing is no news.
-  const waived = round.checks?.results.filter(({ standing }) => standing === 'broken').map(({ name }) => name);
+  const waived = round.checks?.results.filter(isBroken).map(({ name }) => name);
   const broken = checks?.results.filter(({ name, standing }) => standing === 'broken' && !waived?.includes(name)) ?? [];
   const issue = conflicts.length
     ? conflictIssue(round.step, conflicts)
