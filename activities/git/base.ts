@@ -93,7 +93,7 @@ async function localRefs(folder: string, also: string | null): Promise<Refs> {
 }
 
 async function remoteRefs(repo: string, signal?: AbortSignal): Promise<Refs> {
-  const listing = ['ls-remote', '--symref', ...servedBy('upload-pack', repo), '--', repo, 'HEAD', 'refs/heads/*'];
+  const listing = ['ls-remote', '--symref', ...servedBy(repo), '--', repo, 'HEAD', 'refs/heads/*'];
   const listed = await userGit(inHome())(listing, { signal, unattended: true });
   const rows = [...listed.matchAll(/^([\da-f]+)\t(\S+)$/gm)];
   return {

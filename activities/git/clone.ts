@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { InputError } from '../base/errors.ts';
+import { shellWord } from '../base/text/prose.ts';
 import type { Layout } from '../sandbox/layout.ts';
 import { isUrl } from './address.ts';
 import { asConfig, objectGit, workspaceConfigFile, workspaceGit } from './git.ts';
@@ -22,8 +23,11 @@ export async function createClone(layout: Layout, branch: string, toHold: string
  * git checks `safe.directory` against a work tree's path, and then against its .git when it serves it. A local
  * repository has passed the first check in `openSource`, which is the user's word on it.
  */
-export const servedBy = (program: 'upload-pack' | 'receive-pack', repo: string): string[] =>
-  isUrl(repo) ? [] : [`--${program}=git -c 'safe.directory=*' ${program}`];
+export const TRUSTED = 'safe.directory=*';
+
+/** The option with which to read from a repository. */
+export const servedBy = (repo: string): string[] =>
+  isUrl(repo) ? [] : [`--upload-pack=git -c ${shellWord(TRUSTED)} upload-pack`];
 
 /** Fetches a ref or a commit, with its history and the tags on it, and gives its commit. */
 export async function fetchCommit(layout: Layout, repo: string, ref: string, signal: AbortSignal): Promise<string> {
@@ -34,7 +38,7 @@ export async function fetchCommit(layout: Layout, repo: string, ref: string, sig
     '--quiet',
     '--no-recurse-submodules',
     '--no-write-fetch-head',
-    ...servedBy('upload-pack', repo),
+    ...servedBy(repo),
     partial ? '--depth=1' : '--update-shallow',
   ];
   await git([...asConfig(['fetch.unpackLimit=1']), 'fetch', ...options, '--', repo, `+${ref}:refs/bishop/fetched`], {
@@ -53,10 +57,9 @@ export async function fetchIfMissing(layout: Layout, repo: string, commit: strin
 
 /** The commit that a branch is at in the mission's repository, if it is there. */
 export async function tipOf(layout: Layout, repo: string, branch: string): Promise<string | undefined> {
-  const listed = await objectGit(layout)(
-    ['ls-remote', ...servedBy('upload-pack', repo), '--', repo, `refs/heads/${branch}`],
-    { unattended: true },
-  );
+  const listed = await objectGit(layout)(['ls-remote', ...servedBy(repo), '--', repo, `refs/heads/${branch}`], {
+    unattended: true,
+  });
   return listed.split('\t')[0] || undefined;
 }
 

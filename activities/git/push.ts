@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { messageOf } from '../base/errors.ts';
 import { shellWord } from '../base/text/prose.ts';
 import { isUrl, nameOfUrl } from './address.ts';
-import { lfsConfig, lfsRemote, servedBy, tipOf } from './clone.ts';
+import { lfsConfig, lfsRemote, TRUSTED, tipOf } from './clone.ts';
 import { changedPaths } from './files.ts';
 import { asConfig, type Git, objectGit } from './git.ts';
 import { openSource } from './source.ts';
@@ -43,7 +43,7 @@ export async function push(
     ...(await receiverFor(repo)),
   ];
   const attempt = (...more: string[]): Promise<string> =>
-    git(['push', ...options, ...more, ...servedBy('receive-pack', repo), '--', repo, `${commit}:${ref}`], {
+    git(['push', ...options, ...more, '--', repo, `${commit}:${ref}`], {
       signal,
       unattended: true,
     });
@@ -76,6 +76,11 @@ export async function push(
 async function receiverFor(repo: string): Promise<string[]> {
   if (isUrl(repo) && !repo.startsWith('file:')) return [];
   const hooks = join((await openSource(isUrl(repo) ? nameOfUrl(repo) : repo)).gitDir, 'hooks');
-  const settings = asConfig([`core.hooksPath=${hooks}`, 'receive.denyCurrentBranch=refuse', 'receive.autogc=false']);
+  const settings = asConfig([
+    TRUSTED,
+    `core.hooksPath=${hooks}`,
+    'receive.denyCurrentBranch=refuse',
+    'receive.autogc=false',
+  ]);
   return [`--receive-pack=git ${settings.map(shellWord).join(' ')} receive-pack`];
 }

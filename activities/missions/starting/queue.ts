@@ -55,7 +55,7 @@ export async function startingPoint(db: Db, layout: Layout, id: string): Promise
   // After a squash, work that built on its branch would conflict with the base.
   if ((await readDrift(db, earlier))?.merged) return (await readBranches(earlier)).base?.tip;
   const ref = `refs/heads/${branchOf(after)}`;
-  const listing = [...credentialConfig(layout), 'ls-remote', ...servedBy('upload-pack', repo), '--', repo, ref];
+  const listing = [...credentialConfig(layout), 'ls-remote', ...servedBy(repo), '--', repo, ref];
   // It has no branch if it changed nothing, or has been merged and cleaned away.
   if (await userGit(layout.own)(listing, { unattended: true })) return ref;
   return head ?? startingPoint(db, layout, after);
