@@ -49,3 +49,9 @@ export async function removeFolder(path: string): Promise<void> {
   const remove = (): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 });
   await remove().catch(() => unlock(path).then(remove));
 }
+
+/** What installers of git hooks write. The rest of .git/info changes what Bishop's own git does, so it stays read-only. */
+export const hookPlaces = ({ repo }: Pick<Layout, 'repo'>): { hooks: string; checksum: string } => ({
+  hooks: join(repo, '.git/hooks'),
+  checksum: join(repo, '.git/info/lefthook.checksum'),
+});

@@ -11,7 +11,7 @@ import { inHome, packaged, userHome } from '../base/settings/home.ts';
 import type { Settings } from '../base/settings/schema.ts';
 import { type Bounds, boundsOf } from './bounds.ts';
 import { checkHosts, unproxied } from './hosts.ts';
-import type { Layout } from './layout.ts';
+import { hookPlaces, type Layout } from './layout.ts';
 import { existing, personalFolders } from './paths.ts';
 import { settingsIn } from './private-files.ts';
 import { systemPaths } from './system.ts';
@@ -193,7 +193,7 @@ function viewFor(workspace: Enclosure, { sandbox }: Settings, grant: Grant, writ
       ['write', writable],
       // A link that a model left in a submodule's place must not bring in what it leads to.
       ['read', existing(untouchable).filter((path) => isWithin(repo, path))],
-      ['write', grant.access === 'setup' ? [join(repo, '.git/hooks')] : []],
+      ['write', grant.access === 'setup' ? Object.values(hookPlaces(workspace)) : []],
     ],
     toolchains.links ?? [],
   );

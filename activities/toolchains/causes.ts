@@ -65,8 +65,10 @@ function networkCause({ said, refused }: Symptoms): string | undefined {
   return undefined;
 }
 
+export const programMissingIn = (log: string): string | undefined => NO_PROGRAM.exec(log)?.slice(1).find(Boolean);
+
 function programCause({ said, hasResults, commands }: Symptoms): string | undefined {
-  const program = NO_PROGRAM.exec(said)?.slice(1).find(Boolean);
+  const program = programMissingIn(said);
   // A test may well be about a program that is not there.
   const isCalled = commands.some((command) => command.split(' ')[0] === program);
   if (!program || (hasResults && !isCalled)) return undefined;

@@ -24,13 +24,22 @@ const COMMITTED_BUILD = /^(dist|out)\/|^(build\/)?[^/]*\.min\.js$/;
 const within = (folder: string, command: string): string =>
   folder ? `(cd ${shellWord(folder.replace(/^-/, './-'))} && ${command})` : command;
 
+const textsIn = ({ files, text }: Project, paths: RegExp): string =>
+  files
+    .filter((path) => paths.test(path))
+    .map(text)
+    .join('\n');
+
+const practiceIn = (repository: Project): string =>
+  `${textsIn(repository, HOOK_SCRIPT)}\n${textsIn(repository, PRACTICE)}`;
+
 /** `test` is the user's own command, which takes the place of all that would be detected. */
 export function detectCommands(repository: Project, given: { folder?: string; test?: string } = {}): Commands {
   const apps = findApps(repository, posix.join('/', given.folder ?? '').replace(/^\/|\/$/g, ''));
   const setups = apps
     .filter(({ ecosystem, test }) => test || !ecosystem.fallback)
     .flatMap(({ ecosystem, root }) => {
-      const command = ecosystem.setup?.(inFolder(repository, root));
+      const command = ecosystem.setup?.(inFolder(repository, root), practiceIn(repository));
       return command ? [within(root, command)] : [];
     });
 
@@ -58,13 +67,8 @@ const nameFor = (...parts: string[]): string =>
 
 /** Adds each app's harmless checks, unless the tests or an earlier check already run them. */
 function addChecks(checks: Map<string, string>, repository: Project, apps: App[], test: string): void {
-  const textsOf = (pattern: RegExp): string =>
-    repository.files
-      .filter((path) => pattern.test(path))
-      .map(repository.text)
-      .join('\n');
-  const hooks = textsOf(HOOK_SCRIPT);
-  const practice = `${hooks}\n${textsOf(PRACTICE)}`;
+  const hooks = textsIn(repository, HOOK_SCRIPT);
+  const practice = practiceIn(repository);
   const stepsOf = (command: string): string[] => commandsRunBy(command, repository);
   const ranIn = new Map<string, string[]>();
 

@@ -3,7 +3,8 @@ import type { Ecosystem } from './ecosystems/ecosystem.ts';
 import { MANAGED } from './ecosystems/managed.ts';
 import { BUILD_TOOLS, NATIVE } from './ecosystems/native.ts';
 import { NODE } from './ecosystems/node.ts';
-import { PYTHON, PYTHON_SETTINGS } from './ecosystems/python.ts';
+import { PYTHON } from './ecosystems/python.ts';
+import { PYTHON_SETTINGS } from './ecosystems/python-project.ts';
 import { SCRIPTING } from './ecosystems/scripting.ts';
 import type { Project } from './project.ts';
 

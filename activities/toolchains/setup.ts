@@ -10,6 +10,7 @@ import { objectGit } from '../git/git.ts';
 import type { Workspace } from '../git/workspace.ts';
 import { lineAllowing } from '../sandbox/hosts.ts';
 import type { SandboxOwner } from '../sandbox/sandbox.ts';
+import { programMissingIn } from './causes.ts';
 import { configIn, holdsCredentials, type Installation, runWithoutTokens, runWithTokens } from './installing.ts';
 import { giveCleanCopies } from './lending.ts';
 import { needsTheSame } from './needs.ts';
@@ -86,7 +87,9 @@ async function setUpEarlier(
 function check(command: string, { passed, output, refused, unused }: Installation, remark?: Part): void {
   if (passed) return;
   const line = lineAllowing(refused);
+  const program = programMissingIn(tail(output, 4000));
   const advice = lines(
+    program && `The sandbox has no program named ${program}. Put it on the PATH of the shell that you answer from.`,
     refused.length &&
       `The sandbox refused ${refused.slice(0, 20).join(', ')}, which none of your package managers names.`,
     line && `To allow that, add to ${settingsPath()}: ${line}`,

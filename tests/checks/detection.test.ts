@@ -13,6 +13,18 @@ const UNITTEST = '.venv/bin/python -m unittest discover';
 test.each([
   ['npm with a lock file', { ...node(), 'package-lock.json': '' }, 'npm ci', 'npm test'],
   ['npm without one', node({ dependencies: { a: '1' } }), 'npm install --no-package-lock', 'npm test'],
+  [
+    'npm whose CI passes over peer dependencies',
+    { ...node(), 'package-lock.json': '', '.gitlab-ci.yml': '- npm i -g a --force\r\n- npm ci --legacy-peer-deps\r\n' },
+    'npm ci --legacy-peer-deps',
+    'npm test',
+  ],
+  [
+    'npm whose CI forces only one package',
+    { ...node(), 'package-lock.json': '', '.gitlab-ci.yml': '- npm ci && npm install --force eslint@7' },
+    'npm ci',
+    'npm test',
+  ],
   ['npm with nothing to install', node({ dependencies: {} }), undefined, 'npm test'],
   ['npm’s placeholder test', node({ scripts: { test: 'echo "Error: no test specified"' } }), undefined, undefined],
   ['pnpm', { ...node(), 'pnpm-lock.yaml': '' }, 'pnpm install --frozen-lockfile', 'pnpm test'],
@@ -29,6 +41,18 @@ test.each([
     { 'requirements.txt': 'a', 'tests/test_a.py': '' },
     `${VENV} && .venv/bin/pip install -r requirements.txt`,
     `${UNITTEST} -s tests`,
+  ],
+  [
+    'pip with a folder of requirements, one with hashes',
+    under('requirements', { 'base.txt': 'a==1 --hash=sha256:0', 'tests.txt': 'pytest', 'dev.txt': '', 'live.txt': '' }),
+    `${VENV} && .venv/bin/pip install -r requirements/base.txt && .venv/bin/pip install -r requirements/tests.txt pytest`,
+    undefined,
+  ],
+  [
+    'pip with only tools to install',
+    { 'setup.py': '', 'test-requirements.txt': 'coverage', 'test_a.py': '' },
+    `(${VENV} && .venv/bin/pip install -r test-requirements.txt || ${UNITTEST} -k '<none>' || test $? = 5)`,
+    UNITTEST,
   ],
   [
     'pip with extras',
@@ -51,6 +75,12 @@ test.each([
     { ...node(), 'package-lock.json': '', 'Cargo.toml': '', Makefile: 'test:\n' },
     'npm ci && cargo fetch',
     'npm test',
+  ],
+  [
+    'a manager that devEngines pins',
+    node({ devEngines: { packageManager: { name: 'pnpm', version: '^10.2.0' } } }),
+    'npm install --global --prefix ~/.pinned pnpm@^10.2.0 && pnpm install --no-lockfile',
+    'pnpm test',
   ],
   [
     'a pinned manager',

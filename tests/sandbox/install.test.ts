@@ -50,7 +50,8 @@ test('a package is added with the user’s token, nothing of a coder’s takes p
   await adoptSetup(workspace);
   await Promise.all([saveTemplate(workspace), savePristineHome(workspace)]);
 
-  const prepare = 'git config core.hooksPath x && touch .git/hooks/x && (cat ~/.npmrc; env) >> ~/seen';
+  const hooks = 'git config core.hooksPath x && touch .git/hooks/x .git/info/lefthook.checksum && ! touch .git/info/x';
+  const prepare = `${hooks} && (cat ~/.npmrc; env) >> ~/seen`;
   put({
     'package.json': JSON.stringify({ name: 'app', scripts: { prepare } }),
     '.npmrc': `@private:registry=${other.url}/\n`,

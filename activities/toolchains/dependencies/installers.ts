@@ -1,6 +1,7 @@
 // How each package manager adds a package in two halves: a fetch that runs no script, and an install from its cache.
 import { join } from 'node:path';
-import { shellWord } from '../../base/text/prose.ts';
+import { type Part, shellWord } from '../../base/text/prose.ts';
+import { peerOptionIn } from '../ecosystems/node.ts';
 import { WHEELS } from '../offline.ts';
 import { type Files, upFrom } from './files.ts';
 import { CARGO_TOML, GO_MOD, type Manifest, PACKAGE_JSON, PYPROJECT, REQUIREMENTS, SPECS } from './manifests.ts';
@@ -14,6 +15,8 @@ export interface Order {
   dev: boolean;
   /** What the manifests list beyond the base's, as a requirement is written. */
   listed: string[];
+  /** The mission's set-up command. */
+  setup: string;
 }
 
 export interface Installer {
@@ -33,7 +36,7 @@ export interface Installer {
   finish?(order: Order, fetched: string[]): void;
 }
 
-const command = (...parts: (string | false | string[])[]): string =>
+const command = (...parts: (Part | string[])[]): string =>
   parts.flatMap((part) => (Array.isArray(part) ? part.map(shellWord) : part || [])).join(' ');
 const nearest = ({ files, folder }: Order, name: string): string | undefined =>
   upFrom(folder)
@@ -96,11 +99,12 @@ export const INSTALLERS: Record<string, Installer> = {
       command(
         `${NO_SCRIPTS} npm install --ignore-scripts`,
         !NPM_LOCKS.some((name) => nearest(order, name)) && '--no-package-lock',
+        peerOptionIn(order.setup),
         order.packages.length > 0 && order.packages.every(isExact) && '--save-exact',
         devFlag(order, '--save-dev'),
         order.packages,
       ),
-    install: () => 'npm install --no-save',
+    install: ({ setup }) => command('npm install --no-save', peerOptionIn(setup)),
   },
   uv: {
     ...PYTHON,

@@ -1,9 +1,9 @@
 // pip writes no manifest, so a new requirement is put where the project keeps its others.
 import { basename, join } from 'node:path';
+import { DEV_LISTS, RUNTIME_LISTS } from '../ecosystems/python-project.ts';
 import type { Files } from './files.ts';
 import { requirementOf } from './manifests.ts';
 
-const DEV_FILES = ['requirements-dev.txt', 'requirements-test.txt', 'dev-requirements.txt'];
 const STRING = `"[^"\\n]*"|'[^'\\n]*'`;
 
 const normal = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, '_');
@@ -15,7 +15,7 @@ export function listRequirements(
   wheels: string[],
 ): void {
   const pyproject = join(folder, 'pyproject.toml');
-  const lists = (dev ? DEV_FILES : ['requirements.txt']).map((name) => join(folder, name));
+  const lists = (dev ? DEV_LISTS : RUNTIME_LISTS).map((name) => join(folder, name));
   for (const spec of packages) {
     const wheel = wheels.map((path) => basename(path).split('-')).find(([name = '']) => isSame(name, spec));
     const bound = (operator: string): string => (wheel && !/[<>=;]/.test(spec) ? spec + operator + wheel[1] : spec);

@@ -45,7 +45,7 @@ export async function orderFor(
   const added = await beyondBase(tree, launch, files, project);
   const listed = added.map(({ name, wanted }) => name + wanted).filter((spec) => project.installer.spec.test(spec));
   const isFetched = added.every(({ path, name, wanted }) => wasFetched(tree, path, name, wanted));
-  return { files, folder: project.folder, packages: [], dev: false, listed, isFetched };
+  return { files, folder: project.folder, packages: [], dev: false, listed, setup: launch.setup ?? '', isFetched };
 }
 
 /** Notes that the caches hold what a project's manifests list. */

@@ -15,9 +15,10 @@ export interface Ecosystem {
   hasMembers?(project: Project): boolean;
   /** Whether a member's tests and checks can run alone, in its own folder. */
   membersRunAlone?: boolean;
-  setup?(project: Project): string | undefined;
+  /** `practice` is the text of the project's hooks and CI, which shows what it runs. */
+  setup?(project: Project, practice: string): string | undefined;
   test(project: Project): string | undefined;
-  /** What might be checks, by name. `practice` is the text of the project's hooks and CI, which shows what it runs. */
+  /** What might be checks, by name. */
   checks?(project: Project, practice: string): Record<string, string | false>;
   registry?: Registry;
 }

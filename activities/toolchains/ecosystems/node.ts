@@ -12,21 +12,25 @@ const NODE_REGISTRY = {
 };
 const DENO_FILES = TASK_RUNNERS.deno.files;
 const TEST_SCRIPTS = ['test', 'test:unit', 'test:ci', 'tests'];
+/** An install that names no package, with its options. */
+const WHOLE_INSTALL = /\bnpm (?:ci|i|install)((?: +-\S*[\w])*) *(?:$|[&;|#'")])/gm;
 
 const hasWorkspaces = (project: Project): boolean =>
   !!manifestOf(project, 'package.json').workspaces || /^packages:/m.test(project.text('pnpm-workspace.yaml'));
 
 function pinOf(project: Project, manager: string): string | undefined {
-  const pin = `${manifestOf(project, 'package.json').packageManager}`;
-  return new RegExp(`^${manager}@(\\d+\\.\\d+\\.\\d+(-[\\w.]+)?)`).exec(pin)?.[1];
+  const { packageManager, devEngines } = manifestOf(project, 'package.json');
+  const { name, version } = Object(Object(devEngines).packageManager);
+  const pin = `${packageManager ?? `${name}@${version}`}`;
+  return new RegExp(`^${manager}@([~^]?\\d+\\.\\d+\\.\\d+(-[\\w.]+)?)`).exec(pin)?.[1];
 }
 
 const isLaterYarn = (project: Project): boolean =>
-  project.has('.yarnrc.yml') || !(pinOf(project, 'yarn') ?? '1.').startsWith('1.');
+  project.has('.yarnrc.yml') || !/^[~^]?1\./.test(pinOf(project, 'yarn') ?? '1.');
 
 /**
  * Corepack ignores the user's registry settings, and newer Nodes lack it. So npm fetches the version that
- * `packageManager` pins, into a folder that is first on the sandbox's PATH.
+ * package.json pins, into a folder that is first on the sandbox's PATH.
  */
 function pinned(project: Project, manager: string, install: string): string {
   const version = pinOf(project, manager);
@@ -61,11 +65,20 @@ function scripts(manager: string, everyMember: (project: Project) => string): Om
   };
 }
 
-function npmSetup(project: Project): string | undefined {
-  if (project.has('package-lock.json') || project.has('npm-shrinkwrap.json')) return 'npm ci';
+/** The option with which a script's `npm install` gets past peer dependencies that conflict. */
+export function peerOptionIn(script: string): string | undefined {
+  const options = [...script.matchAll(WHOLE_INSTALL)].flatMap(([, given = '']) => given.split(' '));
+  if (options.includes('--legacy-peer-deps')) return '--legacy-peer-deps';
+  return options.includes('--force') ? '--force' : undefined;
+}
+
+function npmSetup(project: Project, practice: string): string | undefined {
+  const peers = peerOptionIn(practice);
+  const install = (command: string): string => (peers ? `${command} ${peers}` : command);
+  if (project.has('package-lock.json') || project.has('npm-shrinkwrap.json')) return install('npm ci');
   const { dependencies, devDependencies, optionalDependencies, workspaces } = manifestOf(project, 'package.json');
   const lists = [dependencies, devDependencies, optionalDependencies, workspaces];
-  return lists.some((list) => Object.keys(list ?? {}).length) ? 'npm install --no-package-lock' : undefined;
+  return lists.some((list) => Object.keys(list ?? {}).length) ? install('npm install --no-package-lock') : undefined;
 }
 
 function yarnInstall(project: Project): string {

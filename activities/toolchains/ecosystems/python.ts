@@ -2,6 +2,8 @@ import { SYSTEM } from '../config-places.ts';
 import type { Project } from '../project.ts';
 import { TASK_RUNNERS, tasksAsChecks } from '../tasks.ts';
 import type { Ecosystem } from './ecosystem.ts';
+import { pipSetup } from './pip-setup.ts';
+import { extrasOf, groupsOf, listsOf, pythonTest, RUNTIME_LISTS } from './python-project.ts';
 
 const PIP_FILES = [
   '.config/pip/pip.conf',
@@ -12,74 +14,6 @@ const PIP_FILES = [
   SYSTEM.pipXdg,
 ];
 const POETRY_FOLDERS = ['.config/pypoetry', 'Library/Application Support/pypoetry'];
-const REQUIREMENTS = ['requirements.txt', 'requirements-dev.txt', 'requirements-test.txt', 'dev-requirements.txt'];
-export const PYTHON_SETTINGS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'tox.ini', ...REQUIREMENTS];
-
-const namesPytest = (project: Project): boolean =>
-  project.has('pytest.ini') ||
-  project.files.some((path) => path.endsWith('conftest.py')) ||
-  PYTHON_SETTINGS.some((name) => project.text(name).includes('pytest'));
-
-function pythonTest(project: Project, python: string): string | undefined {
-  const tests = project.files.filter((path) => /(^|\/)(test_?[^/]*|[^/]*_test)\.py$/.test(path));
-  if (!tests.length) return undefined;
-  if (namesPytest(project)) return `${python} -m pytest --continue-on-collection-errors`;
-  if (project.text('manage.py').includes('django')) return `${python} manage.py test`;
-  const folder = ['tests', 'test'].find(
-    (name) => !project.has(`${name}/__init__.py`) && tests.some((path) => path.startsWith(`${name}/`)),
-  );
-  const pattern = tests.some((path) => /(^|\/)test[^/]*$/.test(path)) ? '' : " -p '*_test.py'";
-  return `${python} -m unittest discover${folder ? ` -s ${folder}` : ''}${pattern}`;
-}
-
-/** The extras for development that a pyproject.toml has, each with its list. */
-function extrasOf(project: Project): Map<string, string> {
-  const section = /^\[project\.optional-dependencies\]((\r?\n(?!\[).*)*)/m.exec(project.text('pyproject.toml'))?.[1];
-  const lists = (section ?? '').matchAll(/^(dev|tests?|testing)\s*=\s*(\[[\s\S]*?\])\s*$/gm);
-  return new Map([...lists].map(([, name = '', list = '']) => [name, list]));
-}
-
-/** Only a recent pip installs a dependency group by its name. */
-function groupsOf(project: Project): string[] {
-  const section = /^\[dependency-groups\]((\r?\n(?!\[).*)*)/m.exec(project.text('pyproject.toml'))?.[1] ?? '';
-  const lists = section.replace(/#.*|\{.*?\}/g, '').match(/^(dev|tests?|testing)\s*=\s*\[[\s\S]*?\]\s*$/gm) ?? [];
-  return lists.flatMap((list) => list.match(/(?<=")\w[\w.<>=!~,[\] *-]*(?=")/g) ?? []);
-}
-
-/** With no index to reach, a project that depends on nothing can use the user's own pytest, if that loads its tests. */
-const WITH_USERS_PYTEST = [
-  'test ! -e .venv/bin/pytest',
-  'python3 -m venv --system-site-packages .venv',
-  'echo "$PWD/src" > "$(echo .venv/lib/*/site-packages)/src.pth"',
-  '.venv/bin/python -m pytest --collect-only -qq',
-].join(' && ');
-
-function pipSetup(project: Project): string {
-  const pyproject = project.text('pyproject.toml');
-  const legacy = project.text('setup.py') + project.text('setup.cfg');
-  const extras = [...extrasOf(project).keys()];
-  // Installing the project itself downloads a build backend, which one that needs nothing can do without.
-  const needsInstalling =
-    extras.length > 0 ||
-    project.files.some((path) => /^src\/.*\.py$|\.pyx$/.test(path)) ||
-    /^(dependencies\s*=\s*\[\s*[^\s\]]|dynamic\b.*"dependencies|\[tool\.poetry|\[project\.(scripts|entry))|maturin|scikit.build|_scm|-vcs/m.test(
-      pyproject,
-    ) ||
-    /install_requires|entry_points|ext_modules|package_dir|_scm/.test(legacy);
-  const isPackage = project.has('setup.py') || /^\[(project|build-system)\]/m.test(pyproject);
-  const wanted = [
-    ...REQUIREMENTS.filter(project.has).map((name) => `-r ${name}`),
-    ...(isPackage && needsInstalling ? [extras.length ? `-e '.[${extras.join(',')}]'` : '-e .'] : []),
-    ...groupsOf(project).map((requirement) => `'${requirement}'`),
-    ...(namesPytest(project) ? ['pytest'] : []),
-  ];
-  const setup = `python3 -m venv .venv${wanted.length ? ` && .venv/bin/pip install ${wanted.join(' ')}` : ''}`;
-  const hasDependencies =
-    project.has('requirements.txt') ||
-    /^(dependencies\s*=\s*\[\s*[^\s\]]|dynamic\b.*"dependencies|\[tool\.poetry)/m.test(pyproject) ||
-    /install_requires\s*=(?!\s*\[\s*\])/.test(legacy);
-  return namesPytest(project) && !hasDependencies ? `(${setup} || (${WITH_USERS_PYTEST}))` : setup;
-}
 
 /** A tool is a check if the project both installs it, and runs or configures it. */
 function pythonChecks(project: Project, practice: string, installed: string): Record<string, string | false> {
@@ -153,11 +87,11 @@ export const PYTHON: Ecosystem[] = [
   {
     name: 'pip',
     language: 'python',
-    marks: ['pyproject.toml', 'setup.py', 'requirements.txt'],
+    marks: ['pyproject.toml', 'setup.py', ...RUNTIME_LISTS],
     setup: pipSetup,
     test: (project) => pythonTest(project, '.venv/bin/python'),
     checks(project: Project, practice: string): Record<string, string | false> {
-      const installed = [...REQUIREMENTS.map(project.text), ...extrasOf(project).values(), ...groupsOf(project)];
+      const installed = [...listsOf(project).map(project.text), ...extrasOf(project).values(), ...groupsOf(project)];
       return pythonChecks(project, practice, installed.join('\n'));
     },
     registry: {

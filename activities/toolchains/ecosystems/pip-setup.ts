@@ -1,0 +1,57 @@
+// The set-up of a Python project that has no lock file.
+import type { Project } from '../project.ts';
+import { extrasOf, groupsOf, listsOf, namesPytest, pythonTest, RUNTIME_LISTS } from './python-project.ts';
+
+const LISTS_DEPENDENCIES = /^(dependencies\s*=\s*\[\s*[^\s\]]|dynamic\b.*"dependencies|\[tool\.poetry)/m;
+
+/** With no index to reach, a project that depends on nothing can use the user's own pytest, if that loads its tests. */
+const WITH_USERS_PYTEST = [
+  'test ! -e .venv/bin/pytest',
+  'python3 -m venv --system-site-packages .venv',
+  'echo "$PWD/src" > "$(echo .venv/lib/*/site-packages)/src.pth"',
+  '.venv/bin/python -m pytest --collect-only -qq',
+].join(' && ');
+
+const legacySettings = (project: Project): string => project.text('setup.py') + project.text('setup.cfg');
+
+const hasDependencies = (project: Project): boolean =>
+  RUNTIME_LISTS.some(project.has) ||
+  LISTS_DEPENDENCIES.test(project.text('pyproject.toml')) ||
+  /install_requires\s*=(?!\s*\[\s*\])/.test(legacySettings(project));
+
+/** Installing the project itself downloads a build backend, which one that needs nothing can do without. */
+function needsInstalling(project: Project): boolean {
+  const pyproject = project.text('pyproject.toml');
+  if (!project.has('setup.py') && !/^\[(project|build-system)\]/m.test(pyproject)) return false;
+  return (
+    extrasOf(project).size > 0 ||
+    project.files.some((path) => /^src\/.*\.py$|\.pyx$/.test(path)) ||
+    LISTS_DEPENDENCIES.test(pyproject) ||
+    /^\[project\.(scripts|entry)|maturin|scikit.build|_scm|-vcs/m.test(pyproject) ||
+    /install_requires|entry_points|ext_modules|package_dir|_scm/.test(legacySettings(project))
+  );
+}
+
+/** The arguments of each `pip install`. Given one hash, pip wants one for all that the same command installs. */
+function installsOf(project: Project): string[] {
+  const lists = listsOf(project);
+  const hashed = lists.filter((name) => project.text(name).includes('--hash'));
+  const extras = [...extrasOf(project).keys()];
+  const others = [
+    ...lists.filter((name) => !hashed.includes(name)).map((name) => `-r ${name}`),
+    ...(needsInstalling(project) ? [extras.length ? `-e '.[${extras.join(',')}]'` : '-e .'] : []),
+    ...groupsOf(project).map((requirement) => `'${requirement}'`),
+    ...(namesPytest(project) ? ['pytest'] : []),
+  ];
+  return [...hashed.map((name) => `-r ${name}`), others.join(' ')].filter(Boolean);
+}
+
+export function pipSetup(project: Project): string {
+  const installs = installsOf(project).map((wanted) => `.venv/bin/pip install ${wanted}`);
+  const setup = ['python3 -m venv .venv', ...installs].join(' && ');
+  if (!installs.length || hasDependencies(project)) return setup;
+  if (namesPytest(project)) return `(${setup} || (${WITH_USERS_PYTEST}))`;
+  const unittest = !needsInstalling(project) && pythonTest(project, '.venv/bin/python');
+  // Tests that load can do without the developers' tools. From Python 3.12, running none of them exits with 5.
+  return unittest ? `(${setup} || ${unittest} -k '<none>' || test $? = 5)` : setup;
+}
