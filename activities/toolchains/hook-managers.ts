@@ -41,7 +41,7 @@ type Manager = (project: Project, name: HookName, own: OwnHooks) => Found | unde
 const husky: Manager = (project, name) => {
   const file = `.husky/${name}`;
   // Hooks written for husky 8 begin by reading a file that its installer makes.
-  const prepare = 'mkdir -p .husky/_ && : > .husky/_/husky.sh';
+  const prepare = 'mkdir -p .husky/_ && : > .husky/_/husky.sh && echo "*" > .husky/_/.gitignore';
   // They run from the top of the repository, wherever they are kept.
   const command = `${prepare} && cd "./$(git rev-parse --show-cdup)" && sh -e "$OLDPWD/${file}" "$@"`;
   return project.has(file) ? { command, source: project.text(file), file } : undefined;

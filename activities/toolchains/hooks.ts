@@ -60,6 +60,9 @@ const hookScript = ({ name, folder, command, script }: Hook, scratch: string, me
     write('.git/COMMIT_EDITMSG', `${message}\n`),
     script && `${write(`.git/own-hooks/${name}`, script)} && chmod +x .git/own-hooks/${name}`,
     `set -- ${name === 'commit-msg' ? '"$PWD/.git/COMMIT_EDITMSG"' : ''}`,
+    // git tells its hooks who the author is.
+    'export GIT_AUTHOR_NAME="$(git config author.name || git config user.name)"',
+    'export GIT_AUTHOR_EMAIL="$(git config author.email || git config user.email)"',
     `cd ${shellWord(`./${folder}`)} && export PATH="$PWD/node_modules/.bin:$PATH"`,
     command,
   );
@@ -77,10 +80,11 @@ async function copyScript(tree: Workspace, scratch: string, { base }: Launch, ho
   const repo = shellWord(tree.repo);
   const manifests = await withBaseSettings(tree, base, changed);
   return lines(
-    `set -e; rm -rf ${shellWord(scratch)}; git init -q --template= ${shellWord(scratch)}; cd ${shellWord(scratch)}`,
+    `set -e; rm -rf ${shellWord(scratch)}; mkdir ${shellWord(scratch)}; cd ${shellWord(scratch)}`,
+    `git init -q --template= --object-format="$(git -C ${repo} rev-parse --show-object-format)"`,
     `echo ${repo}/.git/objects > .git/objects/info/alternates`,
     `test ! -f ${repo}/.git/shallow || cp ${repo}/.git/shallow .git`,
-    `git config user.name Bishop; git config user.email bishop@localhost`,
+    ...identityOf(tree),
     `git symbolic-ref HEAD "$(git -C ${repo} symbolic-ref -q HEAD || echo refs/heads/bishop/step)"`,
     `git update-ref HEAD "$(git -C ${repo} rev-parse HEAD)"`,
     `git -C ${repo} ls-files -z --stage | git update-index -z --index-info`,
@@ -90,7 +94,30 @@ async function copyScript(tree: Workspace, scratch: string, { base }: Launch, ho
     ...manifests.map(([path, text]) => `${write(path, text)} && git add -- ${shellWord(path)}`),
     write('.git/info/exclude', lines(...borrowed.map(ignoreLineFor))),
     ...borrowed.map((path) => `ln -s ${repo}/${shellWord(path)} ./${shellWord(path)} 2>/dev/null || true`),
+    ...borrowSubmodules(tree),
   );
+}
+
+/** The names and addresses that the commit will have, and nothing about signing. */
+const identityOf = ({ commitConfig }: Workspace): string[] =>
+  commitConfig.flatMap((setting) => {
+    const [, name, value = ''] = /^((?:user|author|committer)\.(?:name|email))=(.*)/s.exec(setting) ?? [];
+    return name ? `git config -- ${name} ${shellWord(value)}` : [];
+  });
+
+/** Each is a folder of links, since git would take a link in its place for a change. Nested ones come with it. */
+function borrowSubmodules({ repo, submodules }: Workspace): string[] {
+  const outermost = submodules.filter((path) => !submodules.some((other) => path.startsWith(`${other}/`)));
+  return outermost.map((path) => {
+    const [from, to] = [shellWord(`${repo}/${path}`), shellWord(`./${path}`)];
+    return lines(
+      `if test -e ${from}/.git && test -d ${to}; then`,
+      `find ${from} -mindepth 1 -maxdepth 1 ! -name .git -exec ln -s {} ${to} \\;`,
+      `echo "gitdir: $(git -C ${from} rev-parse --absolute-git-dir)" > ${to}/.git`,
+      `git config --add submodule.active ${shellWord(`:(literal)${path}`)}`,
+      'fi',
+    );
+  });
 }
 
 /** Each package.json in which the hooks' settings were changed, with those of the base put back. */

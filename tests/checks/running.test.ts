@@ -3,19 +3,23 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { asConfig } from '../../activities/git/git.ts';
 import { runCheck } from '../../activities/toolchains/checks.ts';
 import { findHooks, runHooks } from '../../activities/toolchains/hooks.ts';
 import { machine } from '../sandbox/machine.ts';
 import { writeFiles } from '../support/site.ts';
 
+const COMMIT = 'git -c user.name=T -c user.email=t@example.invalid commit -qm Begin';
+
 /** `own` are files that only the user's checkout has. */
-function project(files, own = {}) {
+function project(files, own = {}, format = 'sha1') {
   const { home, enclosure, open } = machine();
   const checkout = join(home, 'shop');
-  const tree = { ...enclosure(), checkouts: [checkout] };
+  const commitConfig = asConfig(['user.name=Ann O’Dev', 'user.email=ann@corp.example', 'commit.gpgsign=true']);
+  const tree = { ...enclosure(), checkouts: [checkout], commitConfig };
   const sh = (script, cwd = tree.repo) => `${execFileSync('sh', ['-ec', script], { cwd })}`.trim();
   writeFiles(checkout, files);
-  sh('git init -q && git add -A && git -c user.name=T -c user.email=t@example.invalid commit -qm Begin', checkout);
+  sh(`git init -q --object-format=${format} && git add -A && ${COMMIT}`, checkout);
   writeFiles(checkout, own);
   sh(`rmdir .git && git clone -q ${checkout} .`);
   const sandbox = open({ workspace: tree });
@@ -23,6 +27,7 @@ function project(files, own = {}) {
   const launch = { base: sh('git rev-parse HEAD') };
   return {
     sh,
+    tree,
     checkout,
     check: (command, minutes = 1) => runCheck(sandbox, tree, { name: 'test', command }, minutes),
     async hooksOn(change, message = 'fix: it') {
@@ -105,4 +110,20 @@ test('the checkout’s own hook runs, and says so when its program is missing', 
   );
   sh('chmod +x .git/hooks/pre-commit', checkout);
   expect(await hooksOn({})).toMatchObject([{ name: 'pre-commit', cause: expect.stringContaining('absent-scanner') }]);
+});
+
+test('a hook sees the commit’s author and the submodules, with no signing, in a SHA-256 repository too', async () => {
+  const hook = `test "$(git config user.name) $GIT_AUTHOR_EMAIL" = 'Ann O’Dev ann@corp.example'
+    test -z "$(git config commit.gpgsign)"
+    ./lib/lint.sh
+    test "$(git status --porcelain)" = 'A  a.txt'
+    test "$(git -C lib rev-parse HEAD)" = "$(git rev-parse :lib)"`;
+  const { hooksOn, sh, tree, checkout } = project(
+    { '.husky/pre-commit': hook, 'lint.sh': '#!/bin/sh\n' },
+    {},
+    'sha256',
+  );
+  sh(`git -c protocol.file.allow=always submodule -q add ${checkout} lib && ${COMMIT}`);
+  tree.submodules.push('lib');
+  expect(await hooksOn({ 'a.txt': '' })).toMatchObject([{ passed: true }]);
 });
