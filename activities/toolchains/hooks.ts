@@ -1,17 +1,19 @@
 // Runs the team's commit hooks on a step's change: in the sandbox, and in a scratch repository that they may write to.
 import { posix } from 'node:path';
-import { lines, shellWord } from '../base/text/prose.ts';
+import { lines, shellWord, tail } from '../base/text/prose.ts';
 import { fields, objectGit, workspaceGit } from '../git/git.ts';
 import { ignoredIn, ignoreLineFor } from '../git/work-tree.ts';
 import { readOwn, type Workspace, writeOwn } from '../git/workspace.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
 import { type CheckRun, runCheck } from './checks.ts';
 import { readCommit } from './commit-files.ts';
-import { checkoutsHooks, HOOK_SETTINGS, type Hook, hooksOf } from './hook-managers.ts';
+import { HOOK_SETTINGS, type Hook, hooksOf } from './hook-managers.ts';
+import { checkoutsHooks, type Sibling } from './own-hooks.ts';
 import { manifestOf, textsOnDisk } from './project.ts';
 import type { Launch } from './survey.ts';
 
 const MANIFEST_SETTINGS = ['lint-staged', 'nano-staged', 'commitlint'];
+const NO_FILE = /No such file|not found|cannot (open|find|load)/i;
 
 /** Notes the hooks of the base commit, and of the user's checkout, where no sandbox can change them. */
 export async function findHooks(workspace: Workspace, { base, folder = '', checksOff = [] }: Launch): Promise<void> {
@@ -38,27 +40,35 @@ export async function runHooks(
   if (!hooks.length) return [];
   const scratch = `${tree.temp}/hooks`;
   const copied = await sandbox.bash(await copyScript(tree, scratch, launch, hooks), minutes * 60);
+  const unmade = copied.error ? `The hooks' repository could not be made. ${tail(copied.text, 1000)}` : undefined;
   const runs: CheckRun[] = [];
   for (const hook of hooks) {
-    const command = copied.error
-      ? `printf '%s\\n' ${shellWord(`The hooks' repository could not be made. ${copied.text}`)}; exit 1`
-      : hookScript(hook, scratch, message);
+    const command = unmade ? `printf '%s\\n' ${shellWord(unmade)}; exit 1` : hookScript(hook, scratch, message);
     const run = await runCheck(sandbox, tree, { name: hook.name, command }, minutes);
+    const cause = unmade ?? lackOf(hook, run) ?? run.cause;
     // A hook stops at its first complaint, so what it lists is never known to be all.
-    runs.push({ ...run, failures: undefined, output: run.output.replaceAll(`${scratch}/`, '') });
+    runs.push({ ...run, cause, failures: undefined, output: run.output.replaceAll(`${scratch}/`, '') });
   }
   await sandbox.bash(`rm -rf ${shellWord(scratch)}`, minutes * 60);
   return runs;
 }
 
+/** A failure for want of a file that was not copied is no complaint. */
+function lackOf({ siblings = [] }: Hook, { passed, output }: CheckRun): string | undefined {
+  const missed = output.split('\n').flatMap((line) => (NO_FILE.test(line) && line.match(/[\w./-]+/g)) || []);
+  const isMissed = (path: string): boolean => missed.some((word) => `/${word}`.endsWith(`/${path}`));
+  const lacked = siblings.find(({ path, text, link }) => text === undefined && !link && isMissed(path));
+  if (passed || !lacked) return undefined;
+  return `It needs ${lacked.path} from your hooks' folder, which is private, binary or too large to copy. Run the hook yourself before you merge.`;
+}
+
 const write = (path: string, text: string): string =>
   `mkdir -p ${shellWord(posix.dirname(path))} && rm -f ${shellWord(path)} && printf %s ${shellWord(text)} > ${shellWord(path)}`;
 
-const hookScript = ({ name, folder, command, script }: Hook, scratch: string, message: string): string =>
+const hookScript = ({ name, folder, command }: Hook, scratch: string, message: string): string =>
   lines(
     `cd ${shellWord(scratch)} || exit`,
     write('.git/COMMIT_EDITMSG', `${message}\n`),
-    script && `${write(`.git/own-hooks/${name}`, script)} && chmod +x .git/own-hooks/${name}`,
     `set -- ${name === 'commit-msg' ? '"$PWD/.git/COMMIT_EDITMSG"' : ''}`,
     // git tells its hooks who the author is.
     'export GIT_AUTHOR_NAME="$(git config author.name || git config user.name)"',
@@ -95,7 +105,19 @@ async function copyScript(tree: Workspace, scratch: string, { base }: Launch, ho
     write('.git/info/exclude', lines(...borrowed.map(ignoreLineFor))),
     ...borrowed.map((path) => `ln -s ${repo}/${shellWord(path)} ./${shellWord(path)} 2>/dev/null || true`),
     ...borrowSubmodules(tree),
+    // A mission that an earlier version began calls the checkout's own hooks by the second name.
+    'mkdir -p .git/hooks; ln -s hooks .git/own-hooks',
+    ...hooks.flatMap(({ siblings = [] }) => siblings).map(install),
+    ...hooks.map(({ name, script, link }) => install({ path: name, text: script, link, executable: true })),
   );
+}
+
+/** Puts a file of the checkout's hooks where git keeps it. */
+function install({ path, text, link, executable }: Sibling): string {
+  const file = `.git/hooks/${path}`;
+  const [folder, word] = [shellWord(posix.dirname(file)), shellWord(file)];
+  if (link) return `mkdir -p ${folder} && ln -sf "$PWD"/${shellWord(link)} ${word}`;
+  return text === undefined ? '' : lines(write(file, text), executable && `chmod +x ${word}`);
 }
 
 /** The names and addresses that the commit will have, and nothing about signing. */

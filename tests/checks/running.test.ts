@@ -6,6 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { asConfig } from '../../activities/git/git.ts';
 import { runCheck } from '../../activities/toolchains/checks.ts';
 import { findHooks, runHooks } from '../../activities/toolchains/hooks.ts';
+import { checkoutsHooks } from '../../activities/toolchains/own-hooks.ts';
 import { machine } from '../sandbox/machine.ts';
 import { writeFiles } from '../support/site.ts';
 
@@ -28,6 +29,7 @@ function project(files, own = {}, format = 'sha1') {
   return {
     sh,
     tree,
+    home,
     checkout,
     check: (command, minutes = 1) => runCheck(sandbox, tree, { name: 'test', command }, minutes),
     async hooksOn(change, message = 'fix: it') {
@@ -103,13 +105,43 @@ test('hooks are those of the base, see the staged change, and may write to a git
   expect(sh('git tag')).toBe('');
 });
 
-test('the checkout’s own hook runs, and says so when its program is missing', async () => {
+test('the checkout’s own hooks run with the files that they name, and say so when a program or a file is missing', async () => {
   const { hooksOn, sh, checkout } = project(
-    { 'a.txt': '' },
-    { '.git/hooks/pre-commit': '#!/bin/sh\nabsent-scanner\n' },
+    { 'ci/message': '#!/bin/sh\n. "$(dirname "$(readlink "$0")")/rules"\n', 'ci/rules': '. .git/hooks/.env\n' },
+    {
+      '.git/hooks/pre-commit': '#!/bin/sh\n. "$(dirname "$0")/lib/common.sh"\n',
+      '.git/hooks/lib/common.sh': '"$(dirname "$0")/scan"',
+      '.git/hooks/scan': '#!/bin/sh\nabsent-scanner\n',
+      '.git/hooks/.env': 'TOKEN=secret',
+    },
   );
-  sh('chmod +x .git/hooks/pre-commit', checkout);
-  expect(await hooksOn({})).toMatchObject([{ name: 'pre-commit', cause: expect.stringContaining('absent-scanner') }]);
+  sh('ln -s ../../ci/message .git/hooks/commit-msg && echo "true .git/hooks/.env" >> ci/message', checkout);
+  expect(await hooksOn({ 'ci/message': '#!/bin/sh\n' })).toMatchObject([
+    { name: 'pre-commit', cause: expect.stringContaining('absent-scanner') },
+    { name: 'commit-msg', cause: expect.stringContaining('It needs .env from your hooks') },
+  ]);
+});
+
+test('nothing is taken from the checkout’s hooks that is unnamed, large, elsewhere, personal or ignored by git', async () => {
+  const { sh, checkout, home } = project(
+    { 'a.txt': '' },
+    {
+      '.git/hooks/pre-commit': '#!/bin/sh\n# ./notes\ngrep token ./big ./away ../config\nrun-parts "$0.d"\n',
+      ...Object.fromEntries(['notes', 'token', 'pre-commit.d/one'].map((name) => [`.git/hooks/${name}`, 'text'])),
+      '.git/hooks/big': 'x'.repeat(300_000),
+    },
+  );
+  sh('ln -s ../config .git/hooks/away', checkout);
+  const { siblings } = (await checkoutsHooks(checkout)).scripts['pre-commit'];
+  expect(siblings.map(({ path, text }) => [path, text])).toEqual([
+    ['big', undefined],
+    ['away', undefined],
+    ['pre-commit.d/one', 'text'],
+  ]);
+  writeFiles(home, { '.gitconfig': '[core]\nhooksPath = ~/mine\n', 'mine/commit-msg': '#!/bin/sh\n' });
+  expect(await checkoutsHooks(checkout)).toEqual({ scripts: {} });
+  sh('git config core.hooksPath .git/hooks', checkout);
+  expect(Object.keys((await checkoutsHooks(checkout)).scripts)).toEqual(['pre-commit']);
 });
 
 test('a hook sees the commit’s author and the submodules, with no signing, in a SHA-256 repository too', async () => {
