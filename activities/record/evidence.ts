@@ -20,13 +20,19 @@ export interface Evidence {
   caveats: string[];
 }
 
-/** The proof, if it is of the last commit, and otherwise the last accepted round's checks. The hooks are that round's. */
+/** The hooks of the last accepted round that ran any. A step that changes nothing runs none. */
+export const lastHooks = (record: MissionRecord): JudgedCheck[] =>
+  acceptedSteps(record)
+    .map(({ round }) => round.checks?.results.filter(({ name }) => HOOKS.includes(name)) ?? [])
+    .findLast((hooks) => hooks.length) ?? [];
+
+/** The proof, if it is of the last commit, and otherwise the last accepted round's checks. The hooks follow them. */
 export function finalChecks(record: MissionRecord): Checked<JudgedCheck> {
   const { proof, launch, head } = record;
   const last = acceptedSteps(record).at(-1)?.round.checks;
   const baseline = launch?.baseline ?? [];
   const others = [
-    ...(last?.results.filter(({ name }) => HOOKS.includes(name)) ?? []),
+    ...lastHooks(record),
     ...(launch?.leftOut ?? []).map((result) => ({ ...result, standing: 'not run' as const })),
   ];
   if (proof?.commit === head) return { ...proof, results: [...proof.results, ...others] };

@@ -13,6 +13,8 @@ import { manifestOf, textsOnDisk } from './project.ts';
 import type { Launch } from './survey.ts';
 
 const MANIFEST_SETTINGS = ['lint-staged', 'nano-staged', 'commitlint'];
+const HARMLESS = 'placeholder';
+const MOST_ADDED = 50;
 const NO_FILE = /No such file|not found|cannot (open|find|load)/i;
 
 /** Notes the hooks of the base commit, and of the user's checkout, where no sandbox can change them. */
@@ -26,20 +28,60 @@ export async function findHooks(workspace: Workspace, { base, folder = '', check
   );
 }
 
-export const hasHooks = (tree: Workspace): boolean => !!readOwn<Hook[]>(tree, 'hooks')?.length;
+const hooksIn = (tree: Workspace): Hook[] => readOwn(tree, 'hooks') ?? [];
+
+export const hasHooks = (tree: Workspace): boolean => hooksIn(tree).length > 0;
 
 /** The change is staged in the tree's index, and HEAD is its parent. The sandbox is left open. */
-export async function runHooks(
+export const runHooks = (
   sandbox: Sandbox,
   tree: Workspace,
   launch: Launch,
   message: string,
   minutes: number,
+): Promise<CheckRun[]> => runInCopy(sandbox, tree, launch, { hooks: hooksIn(tree), message, added: {} }, minutes);
+
+/**
+ * How the pre-commit hook does on a checkout of the parent of what `work` has staged. It may object to having nothing
+ * to look at, so it has failed all along only if it also fails on changes that hold nothing to complain of.
+ */
+export async function preCommitBefore(
+  sandbox: Sandbox,
+  parent: Workspace,
+  work: Workspace,
+  launch: Launch,
+  minutes: number,
+): Promise<CheckRun | undefined> {
+  const hooks = hooksIn(parent).filter(({ name }) => name === 'pre-commit');
+  const changed = fields(await workspaceGit(work)(['diff-index', '--cached', '-z', '--name-only', 'HEAD']));
+  const alike = changed.map((path) => [posix.join(posix.dirname(path), `${HARMLESS}${posix.extname(path)}`), '']);
+  const changes = [{}, Object.fromEntries(alike), { [`${HARMLESS}.txt`]: 'Text\n' }];
+  let run: CheckRun | undefined;
+  for (const added of changes) {
+    [run] = await runInCopy(sandbox, parent, launch, { hooks, message: '', added }, minutes);
+    if (run?.passed || run?.cause) break;
+  }
+  return run;
+}
+
+interface Attempt {
+  hooks: Hook[];
+  message: string;
+  /** Files to stage in the copy alone, by path. */
+  added: Record<string, string>;
+}
+
+async function runInCopy(
+  sandbox: Sandbox,
+  tree: Workspace,
+  launch: Launch,
+  attempt: Attempt,
+  minutes: number,
 ): Promise<CheckRun[]> {
-  const hooks = readOwn<Hook[]>(tree, 'hooks') ?? [];
+  const { hooks, message } = attempt;
   if (!hooks.length) return [];
   const scratch = `${tree.temp}/hooks`;
-  const copied = await sandbox.bash(await copyScript(tree, scratch, launch, hooks), minutes * 60);
+  const copied = await sandbox.bash(await copyScript(tree, scratch, launch, attempt), minutes * 60);
   const unmade = copied.error ? `The hooks' repository could not be made. ${tail(copied.text, 1000)}` : undefined;
   const runs: CheckRun[] = [];
   for (const hook of hooks) {
@@ -78,7 +120,12 @@ const hookScript = ({ name, folder, command }: Hook, scratch: string, message: s
   );
 
 /** Makes a repository with the same HEAD and index, which borrows the tree's objects and what set-up installed. */
-async function copyScript(tree: Workspace, scratch: string, { base }: Launch, hooks: Hook[]): Promise<string> {
+async function copyScript(
+  tree: Workspace,
+  scratch: string,
+  { base }: Launch,
+  { hooks, added }: Attempt,
+): Promise<string> {
   const git = workspaceGit(tree);
   const [ignored, changed] = await Promise.all([
     ignoredIn(git),
@@ -100,6 +147,7 @@ async function copyScript(tree: Workspace, scratch: string, { base }: Launch, ho
     `git -C ${repo} ls-files -z --stage | git update-index -z --index-info`,
     // What the mission did to the hooks and their settings is undone.
     ...changed.filter(isOfHooks).map((path) => `git --literal-pathspecs reset -q ${base} -- ${shellWord(path)}`),
+    ...Object.entries(added).slice(0, MOST_ADDED).map(stage),
     'git checkout-index --all --index',
     ...manifests.map(([path, text]) => `${write(path, text)} && git add -- ${shellWord(path)}`),
     write('.git/info/exclude', lines(...borrowed.map(ignoreLineFor))),
@@ -111,6 +159,10 @@ async function copyScript(tree: Workspace, scratch: string, { base }: Launch, ho
     ...hooks.map(({ name, script, link }) => install({ path: name, text: script, link, executable: true })),
   );
 }
+
+/** git refuses a path that leads through a file, and then it is left out. */
+const stage = ([path, text]: [string, string]): string =>
+  `git update-index --add --cacheinfo 100644 "$(printf %s ${shellWord(text)} | git hash-object -w --stdin)" ${shellWord(path)} || true`;
 
 /** Puts a file of the checkout's hooks where git keeps it. */
 function install({ path, text, link, executable }: Sibling): string {

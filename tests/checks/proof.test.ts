@@ -74,8 +74,10 @@ test('with a red start, only a new failure fails a round, briefs carry failures 
 
 test('failures that cannot be compared are shown before and after, and then the human steers or accepts', async () => {
   const junior = ({ step }) => [write('state', `grave ${step}`), handIn()];
-  const mission = site.mission({ files: { state: 'slight' }, crew: { junior } });
+  const files = { state: 'slight', '.husky/pre-commit': 'grep "grave 2" state' };
+  const mission = site.mission({ files, crew: { junior } });
   const { question } = await mission.run('--test', 'cat state; false');
+  expect(question.text).toContain('The pre-commit hook fails, and the failures cannot be compared.');
   for (const text of [mission.of('reviewer')[0].brief, question.text])
     expect(text).toMatch(/Before.*slight.*Now.*grave 1/s);
   expect((await mission.answer('Try again.')).question).toMatchObject({

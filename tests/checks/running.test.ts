@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { asConfig } from '../../activities/git/git.ts';
 import { runCheck } from '../../activities/toolchains/checks.ts';
-import { findHooks, runHooks } from '../../activities/toolchains/hooks.ts';
+import { findHooks, preCommitBefore, runHooks } from '../../activities/toolchains/hooks.ts';
 import { checkoutsHooks } from '../../activities/toolchains/own-hooks.ts';
 import { machine } from '../sandbox/machine.ts';
 import { writeFiles } from '../support/site.ts';
@@ -32,6 +32,13 @@ function project(files, own = {}, format = 'sha1') {
     home,
     checkout,
     check: (command, minutes = 1) => runCheck(sandbox, tree, { name: 'test', command }, minutes),
+    /** The hook's result without a change, which is staged in a second clone. */
+    async preCommitWithout(path) {
+      await findHooks(tree, launch);
+      const work = { ...tree, repo: join(home, 'work') };
+      sh(`git clone -q . ${work.repo} && cd ${work.repo} && touch ${path} && git add -A`);
+      return preCommitBefore(sandbox, tree, work, launch, 1);
+    },
     async hooksOn(change, message = 'fix: it') {
       await findHooks(tree, launch);
       writeFiles(tree.repo, change);
@@ -159,3 +166,15 @@ test('a hook sees the commit’s author and the submodules, with no signing, in 
   tree.submodules.push('lib');
   expect(await hooksOn({ 'a.txt': '' })).toMatchObject([{ passed: true }]);
 });
+
+test.each([
+  ['wants a file of the step’s kind', 'git diff --cached --name-only | grep "js$"', true],
+  ['refuses the step’s kind of file', 'git diff --cached --name-only | grep -v "js$"', true],
+  ['checks the whole project', 'test -f LICENSE', false],
+])(
+  'a pre-commit hook failed before the step only if no harmless change passes: one that %s',
+  async (_, rule, passed) => {
+    const { preCommitWithout } = project({ '.husky/pre-commit': `${rule} || { echo Refused.; exit 1; }` });
+    expect(await preCommitWithout('a.js')).toMatchObject({ passed, cause: undefined });
+  },
+);

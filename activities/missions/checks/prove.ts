@@ -11,6 +11,7 @@ import { writeArtifact } from '../../record/artifacts.ts';
 import { testStateOf } from '../../record/checks.ts';
 import { verdictOn } from '../../record/documents/checks.ts';
 import { addEvent, decisionOn } from '../../record/events.ts';
+import { lastHooks } from '../../record/evidence.ts';
 import { acceptedSteps, excusedIn, waiversOf } from '../../record/mission-record.ts';
 import { stepsOf } from '../../record/missions.ts';
 import { isBroken, type JudgedCheck } from '../../toolchains/comparison.ts';
@@ -42,7 +43,9 @@ export const prove: WorkspaceWork<'prove'> = async (lease, workspace, { mission 
   );
 
   const waived = waiversOf(record).map(({ id }) => id.slice(id.indexOf('.') + 1));
-  const owing = proof.results.filter(({ name }) => !waived.includes(issueNameOf(name)));
+  // Hooks judge a step's change, so the proof has none. One that is broken failed its round, and was dealt with there.
+  const results = [...proof.results, ...lastHooks(record).filter((hook) => !isBroken(hook))];
+  const owing = results.filter(({ name }) => !waived.includes(issueNameOf(name)));
   const broken = owing.filter(isBroken);
   const isMended = acceptedSteps(record).at(-1)?.title === MENDING;
   if (broken.length && !isMended) {

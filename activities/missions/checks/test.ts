@@ -6,22 +6,18 @@ import { treeIn } from '../../git/diff.ts';
 import { restore } from '../../git/restore.ts';
 import { dropLeftovers } from '../../git/snapshot.ts';
 import { clearLocks } from '../../git/work-tree.ts';
-import type { Workspace } from '../../git/workspace.ts';
 import { describeChecks } from '../../record/documents/checks.ts';
 import { addEvent } from '../../record/events.ts';
 import { excusedIn, flakyIn } from '../../record/mission-record.ts';
 import { stepAt } from '../../record/missions.ts';
 import { type Round, roundAt, writeRound } from '../../record/rounds.ts';
-import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { type CheckResult, isBroken, type JudgedCheck, judge } from '../../toolchains/comparison.ts';
-import { hasHooks, runHooks } from '../../toolchains/hooks.ts';
+import { hasHooks, preCommitBefore, runHooks } from '../../toolchains/hooks.ts';
 import { readBriefing } from '../calls/call.ts';
 import type { WorkspaceWork } from '../leased.ts';
 import { catchUpEarly, treeOf } from '../workspace/trees.ts';
 import { type Bench, checkOutFresh, inSandbox } from './check-runs.ts';
 import { checkWork } from './checking.ts';
-
-const SILENT = /^\[exit code \d+\]$/;
 
 export const test: WorkspaceWork<'test'> = async (lease, workspace, { mission, step, round: number }) => {
   const place = { step, round: number };
@@ -70,19 +66,24 @@ async function checkRound(bench: Bench, record: Briefing, round: Round): Promise
 async function checkHooks(bench: Bench, base: string, message: string, work: string): Promise<JudgedCheck[]> {
   const { launch, tree } = bench;
   if (!hasHooks(tree) || work === (await treeIn(tree, base))) return [];
-  const run = async (where: Workspace): Promise<CheckResult[]> => {
-    const hooks = (sandbox: Sandbox): Promise<CheckResult[]> =>
-      runHooks(sandbox, where, launch, message, launch.limits.commandMinutes);
-    return (await inSandbox(bench, where, "running the team's hooks", hooks)).result;
-  };
-  const results = await run(tree);
+  const minutes = launch.limits.commandMinutes;
+  const { result: results } = await inSandbox(bench, tree, "running the team's hooks", (sandbox) =>
+    runHooks(sandbox, tree, launch, message, minutes),
+  );
   // A pre-commit hook that looks at the whole project may have been failing all along.
   const complains = results.some(({ name, passed, cause }) => name === 'pre-commit' && !passed && !cause);
-  const before = complains ? await run((await checkOutFresh(bench, base)).fresh) : [];
-  // One that fails without a word has only found nothing staged.
-  const earlier = before.find(({ name, passed, output }) => name === 'pre-commit' && (passed || !SILENT.test(output)));
+  const earlier = complains ? await preCommitOn(bench, base) : undefined;
   return results.map((result) => {
     if (!result.passed && result.cause) return { ...result, standing: 'not run' };
     return judge(result.name === earlier?.name ? earlier : undefined, result);
   });
+}
+
+async function preCommitOn(bench: Bench, base: string): Promise<CheckResult | undefined> {
+  const { launch, tree } = bench;
+  const { fresh } = await checkOutFresh(bench, base);
+  const { result } = await inSandbox(bench, fresh, 'running the pre-commit hook without the change', (sandbox) =>
+    preCommitBefore(sandbox, fresh, tree, launch, launch.limits.commandMinutes),
+  );
+  return result;
 }
