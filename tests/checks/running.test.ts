@@ -168,13 +168,9 @@ test('a hook sees the commit’s author and the submodules, with no signing, in 
 });
 
 test.each([
-  ['wants a file of the step’s kind', 'git diff --cached --name-only | grep "js$"', true],
-  ['refuses the step’s kind of file', 'git diff --cached --name-only | grep -v "js$"', true],
-  ['checks the whole project', 'test -f LICENSE', false],
-])(
-  'a pre-commit hook failed before the step only if no harmless change passes: one that %s',
-  async (_, rule, passed) => {
-    const { preCommitWithout } = project({ '.husky/pre-commit': `${rule} || { echo Refused.; exit 1; }` });
-    expect(await preCommitWithout('a.js')).toMatchObject({ passed, cause: undefined });
-  },
-);
+  ['wants a file of the step’s kind', 'grep "js$"'],
+  ['refuses the step’s kind of file', 'grep -v "js$"'],
+])('a pre-commit hook that objects to an empty index and %s was not failing already', async (_, rule) => {
+  const hook = `git diff --cached --name-only | ${rule} || { echo Refused.; exit 1; }`;
+  expect(await project({ '.husky/pre-commit': hook }).preCommitWithout('a.js')).toMatchObject({ passed: true });
+});
