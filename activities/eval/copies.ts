@@ -3,8 +3,9 @@ import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { isUrl } from '../git/address.ts';
 import { lastTrustedCommit } from '../git/authorship.ts';
-import { createClone, fetchCommit, fetchLargeFiles } from '../git/clone.ts';
+import { createClone, fetchCommit } from '../git/clone.ts';
 import { objectGit } from '../git/git.ts';
+import { adoptLfs, fetchLargeFiles } from '../git/lfs.ts';
 import { openSource } from '../git/source.ts';
 import type { Layout } from '../sandbox/layout.ts';
 
@@ -12,7 +13,8 @@ import type { Layout } from '../sandbox/layout.ts';
 export async function copyUpTo(copy: Layout, repo: string, ref: string, signal: AbortSignal): Promise<string> {
   await createClone(copy, 'unused', ref);
   const commit = await fetchCommit(copy, repo, ref, signal);
-  await fetchLargeFiles(copy, repo, commit, commit, signal);
+  await adoptLfs(copy, commit);
+  await fetchLargeFiles(copy, repo, commit, signal);
   // These two branches tell set-up which commits the user stands behind, as the original's would.
   const trusted = await lastTrustedCommit(copy, repo, commit, signal);
   if (trusted) await objectGit(copy)(['update-ref', 'refs/heads/main', trusted]);

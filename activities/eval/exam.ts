@@ -2,8 +2,9 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { privateFolder } from '../base/settings/home.ts';
-import { createClone, fetchCommit, fetchLargeFiles } from '../git/clone.ts';
+import { createClone, fetchCommit } from '../git/clone.ts';
 import { objectGit } from '../git/git.ts';
+import { fetchLargeFiles } from '../git/lfs.ts';
 import { adoptFirstSetup } from '../git/restore.ts';
 import { openSource } from '../git/source.ts';
 import { freshTree, saveTemplate } from '../git/trees.ts';
@@ -55,7 +56,7 @@ export async function prepareExam(
   await createClone(layout, 'exam', parent);
   await fetchCommit(layout, copy.repo, parent, signal);
   await fetchCommit(copy, history.repo, commit, signal);
-  await fetchLargeFiles(copy, history.repo, parent, commit, signal);
+  await fetchLargeFiles(copy, history.repo, commit, signal);
   await leaveTerms(layout, history);
 
   const { launch } = await survey(objectGit(layout), parent, request, settings);
@@ -82,7 +83,7 @@ export async function examine<Check extends Named>(exam: Exam, mix: Mix, checks:
   if (!checks.length) return [];
   const { owner, copy, workspace, launch, subject } = exam;
   const tested = await fetchCommit(workspace, copy.repo, await withRealTests(copy, subject, mix), owner.signal);
-  await fetchLargeFiles(workspace, copy.repo, subject.parent, tested, owner.signal);
+  await fetchLargeFiles(workspace, copy.repo, tested, owner.signal);
   const tree = await freshTree(workspace, workspace, tested);
   const setup = await setUpFresh(owner, workspace, tree, launch);
   if (!setup.passed)

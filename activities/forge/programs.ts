@@ -4,7 +4,7 @@ import { codeOf } from '../base/errors.ts';
 import { plain, tail } from '../base/text/prose.ts';
 import { folderAt, nameOfUrl } from '../git/address.ts';
 import { openMirror } from '../git/base.ts';
-import { mainRemoteIn } from '../git/source.ts';
+import { readConfig, remotesIn } from '../git/source.ts';
 
 export type Program = 'gh' | 'glab';
 
@@ -18,11 +18,16 @@ export interface Remote {
   cwd: string;
 }
 
+/** Of several remotes with no `origin`, none is guessed at. */
 export async function remoteOf(repo: string): Promise<Remote | undefined> {
   const cwd = folderAt(repo);
   if (!cwd) return { page: pageAt(repo), cwd: await openMirror(repo) };
-  const remote = await mainRemoteIn(cwd);
-  return remote?.url ? { name: remote.name, page: pageAt(remote.url), cwd } : undefined;
+  const remotes = await remotesIn(cwd);
+  const [chosen] = (await readConfig(cwd, '^remote\\.pushdefault$')).values();
+  const [first, another] = remotes.keys();
+  const name = ['origin', chosen].find((one) => one && remotes.has(one)) ?? (another ? undefined : first);
+  const url = name && remotes.get(name);
+  return url ? { name, page: pageAt(url), cwd } : undefined;
 }
 
 function pageAt(url: string): string | undefined {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { InputError, messageOf } from '../base/errors.ts';
 import { lines } from '../base/text/prose.ts';
 import { userGit } from '../git/git.ts';
-import { LFS_PUSH } from '../git/push.ts';
+import { LFS_PUSH } from '../git/lfs.ts';
 import { openSource } from '../git/source.ts';
 import { ask, type Program, programsFor, type Remote } from './programs.ts';
 

@@ -32,6 +32,10 @@ const ALWAYS = [
   'maintenance.auto=false',
   // Only this version can fetch a commit that no branch is at.
   'protocol.version=2',
+  // The user's taste must not change what is parsed here.
+  'color.grep=false',
+  'grep.patternType=basic',
+  'status.showUntrackedFiles=normal',
 ];
 
 /** Variables that point git at a repository, as they would if Bishop were started from a hook. */
@@ -53,7 +57,10 @@ function gitAt(cwd: string, prefix: string[], own: NodeJS.ProcessEnv = {}): Git 
     const { code, output, complaint } = await runProgram(
       { ...run, cwd, input, unattended, timeout: TIMEOUT_MS },
       signal,
-    );
+    ).catch((error) => {
+      // Node would say that there is no git.
+      throw existsSync(cwd) ? error : new InputError(`There is no folder ${cwd}. Put the repository back there.`);
+    });
     if ((code === 0 || code === alsoFine) && !fatal?.test(complaint)) return output;
     const command = args.find((word, i) => !word.startsWith('-') && args[i - 1] !== '-c');
     throw new Error(

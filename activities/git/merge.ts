@@ -2,6 +2,7 @@
 import type { Layout } from '../sandbox/layout.ts';
 import { asConfig, fields, objectGit, workspaceGit } from './git.ts';
 import { moveTo } from './trees.ts';
+import { changesIn, remove } from './work-tree.ts';
 
 const SOMEONE = asConfig(['user.name=Bishop', 'user.email=bishop@localhost']);
 
@@ -39,6 +40,9 @@ export async function mergeIn(layout: Layout, commit: string): Promise<Merged> {
 /** Runs a merge, and stages the files that conflict as they are. */
 async function staged(layout: Layout, merge: string[]): Promise<Merged> {
   const git = workspaceGit(layout);
+  // A file that is not stored as its attributes ask looks changed even when new, and git will not merge over it.
+  const { changed } = await changesIn(layout, 'normal');
+  for (const path of changed) remove(layout, path);
   const failure = await git([...SOMEONE, ...merge]).then(
     () => undefined,
     (error: unknown) => error,
@@ -46,7 +50,15 @@ async function staged(layout: Layout, merge: string[]): Promise<Merged> {
   const unmerged = failure ? await git.bytes(['diff-files', '-z', '--name-only', '--diff-filter=U']) : undefined;
   if (failure && !unmerged?.length) throw failure;
   if (unmerged) await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: unmerged });
+  if (changed.length) await putBackMissing(layout);
   return { tree: await git(['write-tree']), conflicts: [...new Set(fields(`${unmerged ?? ''}`))] };
+}
+
+async function putBackMissing(layout: Layout): Promise<void> {
+  const git = workspaceGit(layout);
+  await git(['checkout-index', '--index', '-z', '--stdin'], {
+    input: await git.bytes(['ls-files', '--deleted', '-z']),
+  });
 }
 
 const OPENING = '<{7} HEAD';
@@ -57,9 +69,8 @@ const DIVIDER = '={7}\r?$';
 async function countIn(layout: Layout, tree: string, paths: string[], start: string): Promise<Map<string, number>> {
   if (!paths.length) return new Map();
   const literal = paths.map((path) => `:(top,literal)${path}`);
-  const found = await objectGit(layout)(['grep', '-z', '-c', '-E', `^(${start})`, tree, '--', ...literal]).catch(
-    () => '',
-  );
+  const search = ['grep', '-z', '-c', '-E', `^(${start})`, tree, '--', ...literal];
+  const found = await objectGit(layout)(search, { alsoFine: 1 });
   const rows = [...found.matchAll(/([^\0]+)\0(\d+)\n?/g)];
   return new Map(rows.map(([, name = '', lines]) => [name.slice(tree.length + 1), Number(lines)]));
 }

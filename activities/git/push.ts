@@ -2,10 +2,11 @@
 import { join } from 'node:path';
 import { messageOf } from '../base/errors.ts';
 import { shellWord } from '../base/text/prose.ts';
-import { isUrl, nameOfUrl } from './address.ts';
-import { lfsConfig, lfsRemote, TRUSTED, tipOf } from './clone.ts';
+import { folderAt, isUrl } from './address.ts';
+import { TRUSTED, tipOf } from './clone.ts';
 import { changedPaths } from './files.ts';
 import { asConfig, type Git, objectGit } from './git.ts';
+import { pushLargeFiles } from './lfs.ts';
 import { openSource } from './source.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -17,9 +18,6 @@ const CI_CONFIGURATION = [
   /(^|\/)(azure-pipelines|bitbucket-pipelines|appveyor|cloudbuild|buildspec|codemagic|bitrise)[^/]*\.ya?ml$/i,
   /(^|[/.])Jenkinsfile[^/]*$/i,
 ];
-
-/** The workspace never has the large files of older commits, and the user's own store may lack them too. */
-export const LFS_PUSH = asConfig(['lfs.allowincompletepush=true', 'lfs.locksverify=false']);
 
 export const ciFilesChanged = async (git: Git, from: string, to: string): Promise<string[]> =>
   (await changedPaths(git, from, to)).filter((path) => CI_CONFIGURATION.some((pattern) => pattern.test(path)));
@@ -42,17 +40,15 @@ export async function push(
     '--no-signed',
     ...(await receiverFor(repo)),
   ];
+  // The user's push options are meant for a server, and a folder refuses them.
+  const settings = asConfig(folderAt(repo) ? ['push.pushOption='] : []);
   const attempt = (...more: string[]): Promise<string> =>
-    git(['push', ...options, ...more, '--', repo, `${commit}:${ref}`], {
+    git([...settings, 'push', ...options, ...more, '--', repo, `${commit}:${ref}`], {
       signal,
       unattended: true,
     });
   try {
-    if (workspace.lfs)
-      await git([...LFS_PUSH, ...lfsConfig(repo), 'lfs', 'push', lfsRemote(repo), commit], {
-        signal,
-        unattended: true,
-      });
+    await pushLargeFiles(workspace, repo, commit, signal);
     await attempt().catch(async (error) => {
       const tip = replaceable.length ? await tipOf(workspace, repo, branch) : undefined;
       if (!tip || !replaceable.includes(tip)) throw error;
@@ -74,8 +70,9 @@ export async function push(
 
 /** A local repository keeps its own hooks, but not any from its work tree, where a mission's files may be. */
 async function receiverFor(repo: string): Promise<string[]> {
-  if (isUrl(repo) && !repo.startsWith('file:')) return [];
-  const hooks = join((await openSource(isUrl(repo) ? nameOfUrl(repo) : repo)).gitDir, 'hooks');
+  const folder = folderAt(repo);
+  if (!folder) return [];
+  const hooks = join((await openSource(folder)).gitDir, 'hooks');
   const settings = asConfig([
     TRUSTED,
     `core.hooksPath=${hooks}`,

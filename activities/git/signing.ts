@@ -47,7 +47,7 @@ export async function trySigner(config: string[]): Promise<void> {
   const scratch = mkdtempSync(join(tmpdir(), 'bishop-signer-'));
   try {
     const git = userGit(scratch);
-    await git(['init', '--quiet', '--bare', '--template=']);
+    await git(['init', '--quiet', '--template=']);
     await commitTree(git, config, await git(['mktree']), [], 'Try the signer');
   } catch (error) {
     const fix = 'Unlock the key in its agent, or turn commit.gpgsign off for this repository.';

@@ -49,11 +49,10 @@ export async function readConfig(folder: string, pattern: string, file?: string)
   return new Map(entries.map(([name = '', ...value]) => [name, value.length ? value.join('\n') : 'true']));
 }
 
-/** Its `origin`, or else its first remote. */
-export async function mainRemoteIn(folder: string): Promise<{ name: string; url: string } | undefined> {
+/** Each remote's URL, by its name. */
+export async function remotesIn(folder: string): Promise<Map<string, string>> {
   const urls = await readConfig(folder, '^remote\\..*\\.url$');
-  const remotes = [...urls].map(([key, url]) => ({ name: key.slice('remote.'.length, -'.url'.length), url }));
-  return remotes.find(({ name }) => name === 'origin') ?? remotes[0];
+  return new Map([...urls].map(([key, url]) => [key.slice('remote.'.length, -'.url'.length), url]));
 }
 
 /** A repository is known by its remote, else by its path. A clone of a local repository is known as that one is. */
@@ -63,7 +62,8 @@ export async function nameOf(repo: string, seen: string[] = []): Promise<string>
   const source = await openSource(location).catch(() => undefined);
   if (!source) return location;
   const own = basename(source.gitDir) === '.git' ? dirname(source.gitDir) : source.gitDir;
-  const remote = (await mainRemoteIn(source.path))?.url;
+  const remotes = await remotesIn(source.path);
+  const remote = remotes.get('origin') ?? [...remotes.values()][0];
   // An address in a form that is not understood here could hold a password.
   if (!remote || seen.includes(own) || (!isUrl(remote) && remote.includes(':'))) return own;
   return nameOf(isUrl(remote) ? remote : resolve(own, remote), [...seen, own]);

@@ -9,6 +9,8 @@ import { isUrl, splitSecret } from './address.ts';
 import { asConfig, credentialConfig, fields, userGit } from './git.ts';
 import { type LocalSource, readConfig } from './source.ts';
 
+const UPDATE = ['update', '--init', '--checkout'];
+
 export interface Submodules {
   /** Empty ones too: git would never commit what a coder put there. */
   paths: string[];
@@ -48,11 +50,24 @@ export async function checkOutSubmodules(
     if (!copy && declared.get(`submodule.${name}.update`) === 'none') continue;
     // As a URL it is fetched, so the user's stashes stay behind.
     const from = copy ? [`submodule.${name}.url=${pathToFileURL(copy.replace(/\/\.git$/, '')).href}`] : [];
-    const update = ['submodule', '--quiet', 'update', '--init', '--checkout', '--', `:(literal)${path}`];
+    const run = (command: string[], settings: string[] = []): Promise<string> =>
+      git(
+        [
+          ...credentialConfig(layout),
+          ...asConfig([...config, ...settings]),
+          'submodule',
+          '--quiet',
+          ...command,
+          '--',
+          `:(literal)${path}`,
+        ],
+        { signal, unattended: true },
+      );
     try {
-      await git([...credentialConfig(layout), ...asConfig([...config, ...from]), ...update], {
-        signal,
-        unattended: true,
+      await run(UPDATE, from).catch(async (error) => {
+        if (!copy || signal.aborted) throw error;
+        // The user's copy may not have fetched the commit yet.
+        for (const command of [['init'], ['sync'], UPDATE]) await run(command);
       });
     } catch (error) {
       const failure = `The submodule ${join(folder, path)} cannot be checked out`;

@@ -3,7 +3,8 @@ import { copyFileSync, existsSync, mkdtempSync, rmSync, statSync, utimesSync } f
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { InputError } from '../base/errors.ts';
-import { userGit } from './git.ts';
+import { oneLine } from '../base/text/prose.ts';
+import { fields, userGit } from './git.ts';
 import { commitConfigIn, commitTree } from './signing.ts';
 import type { LocalSource } from './source.ts';
 
@@ -12,6 +13,13 @@ export async function commitUncommitted({ path }: LocalSource, head: string): Pr
   const git = userGit(path);
   if (await git(['ls-files', '--unmerged']))
     throw new InputError(`${path} has unresolved conflicts. Resolve them, or leave the uncommitted work out.`);
+  // git lists a folder only if it is a repository, and would commit a link to it that leads nowhere.
+  const untracked = fields(await git(['ls-files', '-z', '--others', '--exclude-standard']));
+  const nested = untracked.find((entry) => entry.endsWith('/'));
+  if (nested)
+    throw new InputError(
+      `${oneLine(nested)} is a repository of its own, so it cannot go with the uncommitted work. Ignore it, or add it as a submodule.`,
+    );
   const index = await git(['rev-parse', '--path-format=absolute', '--git-path', 'index']);
   const scratch = mkdtempSync(join(tmpdir(), 'bishop-index-'));
   const env = { GIT_INDEX_FILE: join(scratch, 'index') };

@@ -17,7 +17,6 @@ export interface Workspace extends Enclosure {
   origin?: string;
   /** The set-up command, the copied files and the shell's toolchains, as they were when it was made. */
   madeWith?: string;
-  lfs: boolean;
   /** The user's identity and signing settings, as arguments for git. */
   commitConfig: string[];
   /** How coders reach the package registries, if the user's settings let them. It holds no token. */

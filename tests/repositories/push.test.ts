@@ -14,6 +14,7 @@ test.each(['', 'file://'])(
       `git config core.hooksPath '${join(user.repo, 'team')}'; git config receive.denyCurrentBranch updateInstead`,
     );
     const workspace = workspaceOf({ 'work.txt': '' });
+    workspace.sh('git config push.pushOption ci.skip');
     const options = { replaceable: [], signal: new AbortController().signal };
     const pushHead = () => push(workspace, scheme + user.repo, 'bishop/a', workspace.sh('git rev-parse HEAD'), options);
 

@@ -15,7 +15,10 @@ export async function requireRemote(repo: string): Promise<Remote> {
   const remote = await remoteOf(repo);
   if (remote) return remote;
   throw new InputError(
-    `${repo} has no remote, so there is nowhere to open a pull request. Add one with: git remote add origin URL`,
+    lines(
+      `${repo} has no remote named origin, so there is nowhere to open a pull request. Add one with: git remote add origin URL`,
+      'Or choose among those that it has: git config remote.pushDefault NAME',
+    ),
   );
 }
 

@@ -1,5 +1,6 @@
 import { nameOfUrl } from '../../git/address.ts';
-import { checkOut, fetchLargeFiles } from '../../git/clone.ts';
+import { checkOut } from '../../git/clone.ts';
+import { adoptLfs, fetchLargeFiles } from '../../git/lfs.ts';
 import { commitConfigIn, trySigner } from '../../git/signing.ts';
 import { checkoutsOf, type LocalSource, openSource } from '../../git/source.ts';
 import { checkOutSubmodules, dropLaterCommits } from '../../git/submodules.ts';
@@ -18,10 +19,10 @@ export async function furnish(
 ): Promise<{ workspace: Workspace; lacks: string[] }> {
   const repo = source?.path ?? mission.repo;
   const onDisk = source ?? (repo.startsWith('file:') ? await openSource(nameOfUrl(repo)) : undefined);
-  const [commitConfig, ownCheckouts, lfs] = await Promise.all([
+  const [commitConfig, ownCheckouts] = await Promise.all([
     commitConfigIn(source?.path ?? layout.repo),
     onDisk ? checkoutsOf(onDisk) : [],
-    fetchLargeFiles(layout, repo, base, base, signal),
+    adoptLfs(layout, base).then(() => fetchLargeFiles(layout, repo, base, signal)),
     copyUserRules(layout, base, onDisk),
   ]);
   // An evaluation works on a copy, and the user's own checkouts, which hold its answers, must be hidden too.
@@ -42,7 +43,6 @@ export async function furnish(
       toolchains,
       checkouts,
       submodules,
-      lfs,
       commitConfig,
     },
     lacks,

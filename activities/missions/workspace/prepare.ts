@@ -6,8 +6,9 @@ import { branchOf } from '../../../workflows/status.ts';
 import { InputError, messageOf } from '../../base/errors.ts';
 import { lines } from '../../base/text/prose.ts';
 import { isUrl } from '../../git/address.ts';
-import { checkOut, createClone, fetchCommit, fetchLargeFiles, tipOf } from '../../git/clone.ts';
+import { checkOut, createClone, fetchCommit, tipOf } from '../../git/clone.ts';
 import { objectGit } from '../../git/git.ts';
+import { fetchLargeFiles } from '../../git/lfs.ts';
 import { adoptFirstSetup } from '../../git/restore.ts';
 import { type LocalSource, openSource, resolveBase } from '../../git/source.ts';
 import { checkOutSubmodules } from '../../git/submodules.ts';
@@ -103,7 +104,7 @@ async function build(lease: Lease): Promise<Workspace> {
   if (launch.setup || lease.settings.copy.length) await adoptFirstSetup(workspace);
   await Promise.all([saveTemplate(workspace), savePristineHome(workspace)]);
   if (head !== ground) {
-    await fetchLargeFiles(layout, repo, base, head, lease.signal);
+    await fetchLargeFiles(layout, repo, head, lease.signal);
     await checkOut(layout, head);
     await installChanges(lease, workspace, launch, base, head);
   }
@@ -161,7 +162,9 @@ async function fetchWork(
   const tip = await tipOf(layout, source?.path ?? repo, branch);
   await closeIfPushed(lease, tip);
   const head = lease.mission.head ?? wanted;
-  await fetch(head === wanted ? wanted : `refs/heads/${branch}`);
+  // A partial clone's history begins with what is fetched first.
+  if (source || head === wanted) await fetch(wanted);
+  if (head !== wanted) await fetch(`refs/heads/${branch}`);
   return wanted;
 }
 

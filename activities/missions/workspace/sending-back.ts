@@ -3,8 +3,9 @@ import { branchOf } from '../../../workflows/status.ts';
 import { abridged } from '../../base/text/abridged.ts';
 import { bullets, count, lines, oneLine } from '../../base/text/prose.ts';
 import { readBranches } from '../../git/base.ts';
-import { fetchIfMissing, fetchLargeFiles, tipOf } from '../../git/clone.ts';
+import { fetchIfMissing, tipOf } from '../../git/clone.ts';
 import { objectGit } from '../../git/git.ts';
+import { adoptLfs, fetchLargeFiles } from '../../git/lfs.ts';
 import { mergeIn, stillConflicted } from '../../git/merge.ts';
 import type { Workspace } from '../../git/workspace.ts';
 import { readArtifacts, writeArtifact } from '../../record/artifacts.ts';
@@ -33,7 +34,7 @@ export async function adoptUsersCommits(lease: Lease, layout: Layout): Promise<v
 
   const now = (await tipOf(layout, repo, branchOf(id))) ?? tip;
   for (const commit of [now, launch.base]) await fetchIfMissing(layout, repo, commit, lease.signal);
-  await fetchLargeFiles(layout, repo, launch.base, now, lease.signal);
+  await fetchLargeFiles(layout, repo, now, lease.signal);
   const commits = await usersCommitsUpTo(lease, layout, now, [head, launch.base]);
   await lease.write({ head: now }, async (tx) => {
     await done(tx);
@@ -65,7 +66,8 @@ export async function latestGround(lease: Lease, layout: Layout, base: string): 
   const ground = merge?.state === 'running' ? merge.merge?.commit : merge || usersCommits ? head : undefined;
   if (!ground) return base;
   await fetchIfMissing(layout, repo, ground, lease.signal);
-  await fetchLargeFiles(layout, repo, base, ground, lease.signal);
+  if (merge?.merge) await adoptLfs(layout, merge.merge.commit);
+  await fetchLargeFiles(layout, repo, ground, lease.signal);
   return ground;
 }
 
@@ -75,13 +77,13 @@ export async function beginMerge(
   workspace: Workspace,
   tree: Workspace,
   step: number,
-  base: string,
 ): Promise<Merge | undefined> {
   const { merge } = stepAt(lease.mission, step);
   if (!merge) return undefined;
   await lease.announce({ step, text: `merging ${merge.branch}` });
   await fetchIfMissing(workspace, lease.mission.repo, merge.commit, lease.signal);
-  await fetchLargeFiles(workspace, lease.mission.repo, base, merge.commit, lease.signal);
+  await adoptLfs(workspace, merge.commit);
+  await fetchLargeFiles(workspace, lease.mission.repo, merge.commit, lease.signal);
   const made = await mergeIn(tree, merge.commit);
   const marked = await stillConflicted(tree, made.tree, made);
   const merged = { ...merge, ...made, unmarked: made.conflicts.filter((path) => !marked.includes(path)) };

@@ -52,7 +52,7 @@ export async function claimTree(lease: Lease, workspace: Workspace, id: number, 
   const base = lease.mission.head ?? launch.base;
   const tree = await atHead(lease, workspace, stepAt(lease.mission, id).tree ?? 1, launch, base);
   markUsed(tree);
-  const merge = await beginMerge(lease, workspace, tree, id, base);
+  const merge = await beginMerge(lease, workspace, tree, id);
   if (merge?.tree && !merge.conflicts?.length) await installChanges(lease, tree, launch, base, merge.tree);
   await lease.write((mission) => ({
     ...withStep(mission, id, { base, clone: workspace.clone }),
