@@ -153,8 +153,7 @@ async function copyScript(
     write('.git/info/exclude', lines(...borrowed.map(ignoreLineFor))),
     ...borrowed.map((path) => `ln -s ${repo}/${shellWord(path)} ./${shellWord(path)} 2>/dev/null || true`),
     ...borrowSubmodules(tree),
-    // A mission that an earlier version began calls the checkout's own hooks by the second name.
-    'mkdir -p .git/hooks; ln -s hooks .git/own-hooks',
+    'mkdir -p .git/hooks',
     ...hooks.flatMap(({ siblings = [] }) => siblings).map(install),
     ...hooks.map(({ name, script, link }) => install({ path: name, text: script, link, executable: true })),
   );

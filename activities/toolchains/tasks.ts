@@ -47,19 +47,18 @@ function recipes(source: string, runner: string): Tasks {
   const variables = new Map(
     [...text.matchAll(/^(\w+)[ \t]*[:?]?=[ \t]*(.*)/gm)].map(([, name, value]) => [name, value]),
   );
-  const filled = (line: string): string =>
-    line.replace(/\$[({](\w+)[)}]|\{\{ *(\w+) *\}\}/g, (whole, one, other) =>
-      one === 'MAKE' ? 'make' : (variables.get(one ?? other) ?? whole),
-    );
+  const filled = text.replace(/\$[({](\w+)[)}]|\{\{ *(\w+) *\}\}/g, (whole, one, other) =>
+    one === 'MAKE' ? 'make' : (variables.get(one ?? other) ?? whole),
+  );
   const tasks: Tasks = new Map();
-  for (const [, names = '', rest = '', body = ''] of text.matchAll(
+  for (const [, names = '', rest = '', body = ''] of filled.matchAll(
     /^@?(\w[\w./ -]*)::?(?![:=])(.*)((?:\n(?:[ \t].*|#.*|if.*|else.*|endif.*|(?=\n)))*)/gm,
   )) {
-    const [needs = '', ...inline] = filled(rest).replace(/#.*/, '').split(';');
+    const [needs = '', ...inline] = rest.replace(/#.*/, '').split(';');
     const commands = [...inline, ...body.split('\n').filter((line) => /^\s/.test(line))];
     const all = [
       ...(needs.match(/[\w./-]+/g) ?? []).map((name) => `${runner} ${name}`),
-      ...commands.map((line) => filled(line).replace(/^[\s@+-]+/, '')),
+      ...commands.map((line) => line.replace(/^[\s@+-]+/, '')),
     ];
     for (const name of names.trim().split(/ +/)) tasks.set(name, [...(tasks.get(name) ?? []), ...all]);
   }

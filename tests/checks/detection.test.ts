@@ -25,6 +25,13 @@ test.each([
     'npm ci',
     'npm test',
   ],
+  [
+    'npm with an audit after its tests',
+    scripts({ pretest: 'eslint .', posttest: "npx npm@'>=10.2' audit --production" }),
+    undefined,
+    'npm run pretest && npm test --ignore-scripts',
+  ],
+  ['npm with more than an audit', scripts({ posttest: 'npm audit && eslint .' }), undefined, 'npm test'],
   ['npm with nothing to install', node({ dependencies: {} }), undefined, 'npm test'],
   ['npm’s placeholder test', node({ scripts: { test: 'echo "Error: no test specified"' } }), undefined, undefined],
   ['pnpm', { ...node(), 'pnpm-lock.yaml': '' }, 'pnpm install --frozen-lockfile', 'pnpm test'],
@@ -51,7 +58,7 @@ test.each([
   [
     'pip with only tools to install',
     { 'setup.py': '', 'test-requirements.txt': 'coverage', 'test_a.py': '' },
-    `(${VENV} && .venv/bin/pip install -r test-requirements.txt || ${UNITTEST} -k '<none>' || test $? = 5)`,
+    expect.stringMatching(/pip install -r test-requirements.txt \|\| .*unittest discover -k/),
     UNITTEST,
   ],
   [
@@ -209,4 +216,11 @@ test.each([
 ])('%j is no check', (table) => {
   const tools = { 'tools/all.sh': 'tsc\nnpm publish', 'tools/all.js': "execSync('git push')" };
   expect(detect(scripts(table, tools)).checks).toBeUndefined();
+});
+
+test('a make target that is named by a variable is followed too', () => {
+  const Makefile =
+    'ENV = env\ntest:\n\ttrue\nbuild: $(ENV)/ready\n\tcc a.c\n$(ENV)/ready:\n\t$(ENV)/bin/pip install a\n';
+  expect(detect({ Makefile }).checks).toBe(undefined);
+  expect(detect({ Makefile: Makefile.replace('pip install', 'touch') }).checks).toEqual({ build: 'make build' });
 });

@@ -12,6 +12,7 @@ const NODE_REGISTRY = {
 };
 const DENO_FILES = TASK_RUNNERS.deno.files;
 const TEST_SCRIPTS = ['test', 'test:unit', 'test:ci', 'tests'];
+const ONLY_AUDIT = /^(npx (-\S+ )*)?(aud|\S*npm\S* audit)( -\S+)*$/;
 /** An install that names no package, with its options. */
 const WHOLE_INSTALL = /\bnpm (?:ci|i|install)((?: +-\S*[\w])*) *(?:$|[&;|#'")])/gm;
 
@@ -45,6 +46,13 @@ function testScript(project: Project, manifest: string = 'package.json'): string
   return TEST_SCRIPTS.find((name) => runsOnce(scripts[name]));
 }
 
+/** An audit after the tests needs the network, and says nothing about a change. */
+function npmTest(project: Project): string {
+  const { pretest, posttest } = Object(manifestOf(project, 'package.json').scripts);
+  if (!ONLY_AUDIT.test(posttest)) return 'npm test';
+  return `${pretest ? 'npm run pretest && ' : ''}npm test --ignore-scripts`;
+}
+
 /** `everyMember` runs the tests of each package in a workspace. */
 function scripts(manager: string, everyMember: (project: Project) => string): Omit<Ecosystem, 'name' | 'marks'> {
   const membersHaveTests = (project: Project): boolean =>
@@ -58,6 +66,7 @@ function scripts(manager: string, everyMember: (project: Project) => string): Om
     test(project: Project): string | undefined {
       const script = testScript(project);
       if (!script) return membersHaveTests(project) ? everyMember(project) : undefined;
+      if (script === 'test' && manager === 'npm') return npmTest(project);
       // `bun test` is Bun's own runner, and not the script.
       return script === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${script}`;
     },

@@ -4,14 +4,6 @@ import { extrasOf, groupsOf, listsOf, namesPytest, pythonTest, RUNTIME_LISTS } f
 
 const LISTS_DEPENDENCIES = /^(dependencies\s*=\s*\[\s*[^\s\]]|dynamic\b.*"dependencies|\[tool\.poetry)/m;
 
-/** With no index to reach, a project that depends on nothing can use the user's own pytest, if that loads its tests. */
-const WITH_USERS_PYTEST = [
-  'test ! -e .venv/bin/pytest',
-  'python3 -m venv --system-site-packages .venv',
-  'echo "$PWD/src" > "$(echo .venv/lib/*/site-packages)/src.pth"',
-  '.venv/bin/python -m pytest --collect-only -qq',
-].join(' && ');
-
 const legacySettings = (project: Project): string => project.text('setup.py') + project.text('setup.cfg');
 
 const hasDependencies = (project: Project): boolean =>
@@ -46,12 +38,25 @@ function installsOf(project: Project): string[] {
   return [...hashed.map((name) => `-r ${name}`), others.join(' ')].filter(Boolean);
 }
 
+/**
+ * With no index to reach, a project that depends on nothing can do without being installed, if its tests then load. It
+ * may use the user's own pytest. This is never done to an environment that has been installed into before.
+ */
+function withNoIndex(project: Project): string | undefined {
+  const findSource = 'echo "$PWD/src" > "$(echo .venv/lib/*/site-packages)/src.pth"';
+  if (namesPytest(project)) {
+    const usersPackages = 'python3 -m venv --system-site-packages .venv';
+    return `test ! -e .venv/bin/pytest && ${usersPackages} && ${findSource} && .venv/bin/python -m pytest --collect-only -qq`;
+  }
+  const unittest = pythonTest(project, '.venv/bin/python');
+  if (!unittest) return undefined;
+  // From Python 3.12, running no test exits with 5.
+  return `test -z "$(.venv/bin/pip freeze)" && ${findSource} && { ${unittest} -k '<none>' || test $? = 5; }`;
+}
+
 export function pipSetup(project: Project): string {
   const installs = installsOf(project).map((wanted) => `.venv/bin/pip install ${wanted}`);
   const setup = ['python3 -m venv .venv', ...installs].join(' && ');
-  if (!installs.length || hasDependencies(project)) return setup;
-  if (namesPytest(project)) return `(${setup} || (${WITH_USERS_PYTEST}))`;
-  const unittest = !needsInstalling(project) && pythonTest(project, '.venv/bin/python');
-  // Tests that load can do without the developers' tools. From Python 3.12, running none of them exits with 5.
-  return unittest ? `(${setup} || ${unittest} -k '<none>' || test $? = 5)` : setup;
+  const otherwise = installs.length > 0 && !hasDependencies(project) && withNoIndex(project);
+  return otherwise ? `(${setup} || (${otherwise}))` : setup;
 }
