@@ -11,12 +11,21 @@ const NO_WORK = /^(#|$|(echo|printf|set|export|exit|true|fi|done|esac|[:})])(\s|
 const SHELL_SCRIPT = /^(?:(?:ba)?sh (?:-\w+ )*)?([\w./-]+)/;
 const RUNS_SEVERAL = /^(run-[sp]|npm-run-all|make|just|tox)/;
 
+/** A plain command, and the folder that it runs in. */
+export interface Call {
+  command: string;
+  folder: string;
+}
+
+export const commandsRunBy = (command: string, project: Texts): string[] =>
+  callsOf(command, project).map((call) => call.command);
+
 /** The plain commands that a command runs, in order. */
-export function commandsRunBy(command: string, project: Texts): string[] {
+export function callsOf(command: string, project: Texts): Call[] {
   const followed = new Set<string>();
   const isNew = (key: string): boolean => !followed.has(key) && !!followed.add(key);
 
-  function follow(script: string, start: string): string[] {
+  function follow(script: string, start: string): Call[] {
     let folder = start;
     const here: Texts = { text: (name) => project.text(posix.join(folder, name)) };
     const parts =
@@ -29,7 +38,7 @@ export function commandsRunBy(command: string, project: Texts): string[] {
       if (part.startsWith('cd ')) folder = posix.join(folder, part.slice(3).replace(/["']/g, ''));
       if (NO_WORK.test(part) || part.startsWith('cd ')) return [];
       const called = calledBy(part, here);
-      if (!called) return [part];
+      if (!called) return [{ command: part, folder }];
       return isNew(`${folder} ${part}`) ? called.flatMap((inner) => follow(inner, folder)) : [];
     });
   }

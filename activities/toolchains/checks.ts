@@ -67,7 +67,7 @@ export async function runCheck(
     /^\[timed out after .*\]$/.test(text.slice(text.lastIndexOf('\n') + 1)) &&
     `It did not end within ${minutes} minutes. If it needs longer, add to ${settingsPath()}: "limits": { "commandMinutes": ${Math.ceil(minutes * 2)} }`;
   const bound = sandbox.boundsHit[earlierBounds];
-  const isWhole = complete && !bound && !stopsEarly(commands, project);
+  const isWhole = complete && !bound && !stopsEarly(command, project);
   return {
     name,
     passed: false,

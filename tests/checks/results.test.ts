@@ -101,9 +101,10 @@ test.each([
   ['vitest run', 'vitest.config.ts', 'export default { test: { bail: 0 } }', false],
   ['jest', 'package.json', '{ "dependencies": { "bail": "2.0.2" } }', false],
   ['rspec', '.rspec', '--color\n--fail-fast\n', true],
+  ['(cd web/app && mocha)', 'web/.mocharc.yml', 'bail: true', true],
   ['vendor/bin/phpunit', 'phpunit.xml', '<phpunit stopOnFailure="true">', true],
 ])('settings may stop %s at the first failure: %s with %j', (command, file, text, stops) => {
-  expect(stopsEarly([command], { text: (name) => (name === file ? text : '') })).toBe(stops);
+  expect(stopsEarly(command, { text: (name) => (name === file ? text : '') })).toBe(stops);
 });
 
 test('a count that disagrees with the list, a time-out or an unknown format cannot be compared', () => {

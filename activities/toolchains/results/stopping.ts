@@ -1,4 +1,7 @@
 // A runner that its settings tell to stop at the first failure says nothing of the tests after it.
+import { posix } from 'node:path';
+import { type Call, callsOf } from '../calls.ts';
+import { upFrom } from '../dependencies/files.ts';
 import type { Texts } from '../project.ts';
 
 const configsOf = (tool: string): string[] =>
@@ -15,9 +18,14 @@ const SETTINGS: Record<string, string[]> = {
 const COMMENT = /^\s*(\/\/|#).*/gm;
 const STOPS = /\b(bail|failFast)["']?: *(true|[1-9]\d*)\b|^ *--fail-fast\b|\bstopOn(Failure|Error|Defect)="true"/m;
 
-/** `commands` are the plain commands that the check stands for. */
-export function stopsEarly(commands: string[], project: Texts): boolean {
-  const words = commands.flatMap((command) => command.split(/\W+/));
-  const files = Object.entries(SETTINGS).flatMap(([runner, names]) => (words.includes(runner) ? names : []));
-  return files.some((name) => STOPS.test(project.text(name).replace(COMMENT, '')));
+/** A runner takes its settings from the folder that it runs in, or from one above that. */
+function settingsOf({ command, folder }: Call): string[] {
+  const words = command.split(/\W+/);
+  const names = Object.entries(SETTINGS).flatMap(([runner, files]) => (words.includes(runner) ? files : []));
+  return upFrom(folder).flatMap((above) => names.map((name) => posix.join(above, name)));
 }
+
+export const stopsEarly = (command: string, project: Texts): boolean =>
+  callsOf(command, project)
+    .flatMap(settingsOf)
+    .some((path) => STOPS.test(project.text(path).replace(COMMENT, '')));
