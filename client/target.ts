@@ -5,13 +5,13 @@ import { InputError, messageOf } from '../activities/base/errors.ts';
 import { inHome } from '../activities/base/settings/home.ts';
 import { settingsFor } from '../activities/base/settings/repositories.ts';
 import type { Settings } from '../activities/base/settings/schema.ts';
-import { count, type Part } from '../activities/base/text/prose.ts';
+import { count, oneLine, type Part } from '../activities/base/text/prose.ts';
 import { isUrl, splitSecret } from '../activities/git/address.ts';
 import { baseBranchIn } from '../activities/git/base.ts';
 import { checkGit, credentialConfig, saveCredential, userGit } from '../activities/git/git.ts';
 import { commitConfigIn, trySigner } from '../activities/git/signing.ts';
 import { nameOf, openSource, resolveBase, uncommittedIn } from '../activities/git/source.ts';
-import { commitUncommitted } from '../activities/git/uncommitted.ts';
+import { commitUncommitted, nestedIn } from '../activities/git/uncommitted.ts';
 import { leftBehind } from '../activities/toolchains/copied-files.ts';
 import { type Launch, survey } from '../activities/toolchains/survey.ts';
 import type { MissionInput } from '../workflows/contract.ts';
@@ -62,7 +62,9 @@ async function inspectFolder(given: MissionInput, general: Settings, withUncommi
     nameOf(source.path),
   ]);
   const settings = settingsFor(general, { repo: source.path, repository });
-  const base = withUncommitted && uncommitted.length ? await commitUncommitted(source, committed) : committed;
+  const takesWork = withUncommitted && uncommitted.length > 0;
+  const nested = takesWork ? await nestedIn(source) : [];
+  const base = takesWork ? await commitUncommitted(source, committed, nested) : committed;
   const [{ launch, remarks }, refs, baseBranch] = await Promise.all([
     survey(git, base, input, settings),
     git(['for-each-ref', '--format=%(refname)', 'refs/heads/bishop', 'refs/remotes/*/bishop/*']),
@@ -74,6 +76,7 @@ async function inspectFolder(given: MissionInput, general: Settings, withUncommi
     ? 'are the first commit of its branch. Your checkout stays as it is, so run `git stash -u` before you merge.'
     : 'are not part of the mission, and will not be touched. To include them, use --uncommitted.';
   const left = uncommitted.length && `Uncommitted changes in ${count(uncommitted.length, 'path')} (${shown}) ${fate}`;
+  const apart = nested.length && `These are repositories of their own, and are left out: ${oneLine(nested.join(', '))}`;
   return {
     input: { ...input, repo: source.path, base },
     repository,
@@ -81,7 +84,7 @@ async function inspectFolder(given: MissionInput, general: Settings, withUncommi
     taken: idsIn(refs),
     settings,
     launch,
-    remarks: [...remarks, left, await leftBehind(source, settings.copy, launch.folder)],
+    remarks: [...remarks, left, apart, await leftBehind(source, settings.copy, launch.folder)],
   };
 }
 

@@ -22,8 +22,8 @@ const configFor = (repo: string): string[] =>
 
 const isOn = (layout: Layout): boolean => existsSync(workspaceConfigFile(layout));
 
-/** Turns LFS on if a commit uses it. That must be a commit of the user's, since transfers go by its .lfsconfig. */
-export async function adoptLfs(layout: Layout, commit: string): Promise<void> {
+/** Turns LFS on if a commit uses it. Transfers go by the .lfsconfig of `trusted`, which must be a commit of the user's. */
+export async function adoptLfs(layout: Layout, commit: string, trusted: string = commit): Promise<void> {
   const git = objectGit(layout);
   const search = ['grep', '-l', '^[^#]*filter=lfs', commit, '--', ':(glob)**/.gitattributes'];
   if (!(await git(search, { alsoFine: 1 }))) return;
@@ -32,7 +32,7 @@ export async function adoptLfs(layout: Layout, commit: string): Promise<void> {
   });
   writeFileSync(
     join(layout.own, '.lfsconfig'),
-    await git(['cat-file', 'blob', `${commit}:.lfsconfig`]).catch(() => ''),
+    await git(['cat-file', 'blob', `${trusted}:.lfsconfig`]).catch(() => ''),
   );
   writeFileSync(workspaceConfigFile(layout), FILTER);
   // Even `git status` makes git-lfs write to its store, and in the sandbox .git is read-only.

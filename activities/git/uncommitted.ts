@@ -3,23 +3,21 @@ import { copyFileSync, existsSync, mkdtempSync, rmSync, statSync, utimesSync } f
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { InputError } from '../base/errors.ts';
-import { oneLine } from '../base/text/prose.ts';
 import { fields, userGit } from './git.ts';
 import { commitConfigIn, commitTree } from './signing.ts';
 import type { LocalSource } from './source.ts';
 
-/** Gives a commit on top of `head`, with all that `git add --all` would take. Only its objects are written. */
-export async function commitUncommitted({ path }: LocalSource, head: string): Promise<string> {
+/** The repositories inside a checkout that it neither tracks nor ignores. git lists no other folder as one. */
+export async function nestedIn({ path }: LocalSource): Promise<string[]> {
+  const untracked = fields(await userGit(path)(['ls-files', '-z', '--others', '--exclude-standard']));
+  return untracked.filter((entry) => entry.endsWith('/'));
+}
+
+/** Gives a commit on top of `head`, with what `git add --all` would take. Only its objects are written. */
+export async function commitUncommitted({ path }: LocalSource, head: string, nested: string[]): Promise<string> {
   const git = userGit(path);
   if (await git(['ls-files', '--unmerged']))
     throw new InputError(`${path} has unresolved conflicts. Resolve them, or leave the uncommitted work out.`);
-  // git lists a folder only if it is a repository, and would commit a link to it that leads nowhere.
-  const untracked = fields(await git(['ls-files', '-z', '--others', '--exclude-standard']));
-  const nested = untracked.find((entry) => entry.endsWith('/'));
-  if (nested)
-    throw new InputError(
-      `${oneLine(nested)} is a repository of its own, so it cannot go with the uncommitted work. Ignore it, or add it as a submodule.`,
-    );
   const index = await git(['rev-parse', '--path-format=absolute', '--git-path', 'index']);
   const scratch = mkdtempSync(join(tmpdir(), 'bishop-index-'));
   const env = { GIT_INDEX_FILE: join(scratch, 'index') };
@@ -29,7 +27,8 @@ export async function commitUncommitted({ path }: LocalSource, head: string): Pr
       // git takes a file that is older than the index to be unchanged, if its size and times are.
       utimesSync(env.GIT_INDEX_FILE, new Date(), statSync(index).mtime);
     }
-    await git(['add', '--all'], { env });
+    // A nested repository would be committed as a link that leads nowhere.
+    await git(['add', '--all', '--', '.', ...nested.map((folder) => `:(exclude,literal)${folder}`)], { env });
     const tree = await git(['write-tree'], { env });
     return await commitTree(git, await commitConfigIn(path), tree, [head], 'Work in progress, before the mission\n');
   } finally {

@@ -16,7 +16,7 @@ test.each([
   [
     'npm whose CI passes over peer dependencies',
     { ...node(), 'package-lock.json': '', '.gitlab-ci.yml': '- npm i -g a --force\r\n- npm ci --legacy-peer-deps\r\n' },
-    'npm ci --legacy-peer-deps',
+    '(npm ci || npm ci --legacy-peer-deps)',
     'npm test',
   ],
   [
@@ -30,6 +30,12 @@ test.each([
     scripts({ pretest: 'eslint .', posttest: "npx npm@'>=10.2' audit --production" }),
     undefined,
     'npm run pretest && npm test --ignore-scripts',
+  ],
+  [
+    'npm with an audit and nested scripts',
+    scripts({ test: 'npm run unit', unit: 'jest', preunit: 'tsc', posttest: 'npm audit' }),
+    undefined,
+    'npm test',
   ],
   ['npm with more than an audit', scripts({ posttest: 'npm audit && eslint .' }), undefined, 'npm test'],
   ['npm with nothing to install', node({ dependencies: {} }), undefined, 'npm test'],
@@ -53,6 +59,12 @@ test.each([
     'pip with a folder of requirements, one with hashes',
     under('requirements', { 'base.txt': 'a==1 --hash=sha256:0', 'tests.txt': 'pytest', 'dev.txt': '', 'live.txt': '' }),
     `${VENV} && .venv/bin/pip install -r requirements/base.txt && .venv/bin/pip install -r requirements/tests.txt pytest`,
+    undefined,
+  ],
+  [
+    'pip with a template’s file that nothing uses',
+    { 'requirements.txt': 'a', 'requirements_dev.txt': 'a==0.1' },
+    `${VENV} && .venv/bin/pip install -r requirements.txt`,
     undefined,
   ],
   [

@@ -61,9 +61,11 @@ test('each check is judged by name, a tree is checked once, and a failure twice'
 
 test('with a red start, only a new failure fails a round, briefs carry failures and not the log, and lists show it', async () => {
   const junior = ({ round }) => [bash(round === 1 ? 'touch adds.fails' : 'mv adds.fails fine'), handIn()];
-  const mission = site.mission({ files: { suite: SUITE, 'old.fails': '' }, crew: { junior } });
+  const files = { suite: SUITE, 'old.fails': '', '.husky/pre-commit': 'echo Name the branch feature/; false' };
+  const mission = site.mission({ files, crew: { junior } });
   const status = await mission.run('--test', 'sh suite');
   expect(status).toMatchObject({ state: 'done', tests: 'failing', steps: [{ rounds: 2 }] });
+  expect(status.caveats).toContain('pre-commit fails');
   expect(mission.of('junior')[1].brief).toMatch(/These are new:\n- adds\n.*The whole log is in \//s);
   expect(Math.max(...mission.calls.map(({ brief }) => brief.split('# noise').length))).toBeLessThan(100);
   expect(await reportOf(mission)).toMatch(/Known failures\s+- test: old\n/);
@@ -74,7 +76,7 @@ test('with a red start, only a new failure fails a round, briefs carry failures 
 
 test('failures that cannot be compared are shown before and after, and then the human steers or accepts', async () => {
   const junior = ({ step }) => [write('state', `grave ${step}`), handIn()];
-  const files = { state: 'slight', '.husky/pre-commit': 'grep "grave 2" state' };
+  const files = { state: 'slight', '.husky/pre-commit': 'cat state; grep "grave 2" state' };
   const mission = site.mission({ files, crew: { junior } });
   const { question } = await mission.run('--test', 'cat state; false');
   expect(question.text).toContain('The pre-commit hook fails, and the failures cannot be compared.');

@@ -133,8 +133,10 @@ test('nothing is taken from the checkout’s hooks that is unnamed, large, elsew
   const { sh, checkout, home } = project(
     { 'a.txt': '' },
     {
-      '.git/hooks/pre-commit': '#!/bin/sh\n# ./notes\ngrep token ./big ./away ../config\nrun-parts "$0.d"\n',
-      ...Object.fromEntries(['notes', 'token', 'pre-commit.d/one'].map((name) => [`.git/hooks/${name}`, 'text'])),
+      '.git/hooks/pre-commit': '#!/bin/sh\n# ./notes\ngrep token ./big ./away ./ci.env ../config\nrun-parts "$0.d"\n',
+      ...Object.fromEntries(
+        ['notes', 'token', 'ci.env', 'pre-commit.d/one'].map((name) => [`.git/hooks/${name}`, 'text']),
+      ),
       '.git/hooks/big': 'x'.repeat(300_000),
     },
   );
@@ -143,12 +145,16 @@ test('nothing is taken from the checkout’s hooks that is unnamed, large, elsew
   expect(siblings.map(({ path, text }) => [path, text])).toEqual([
     ['big', undefined],
     ['away', undefined],
+    ['ci.env', undefined],
     ['pre-commit.d/one', 'text'],
   ]);
   writeFiles(home, { '.gitconfig': '[core]\nhooksPath = ~/mine\n', 'mine/commit-msg': '#!/bin/sh\n' });
   expect(await checkoutsHooks(checkout)).toEqual({ scripts: {} });
   sh('git config core.hooksPath .git/hooks', checkout);
   expect(Object.keys((await checkoutsHooks(checkout)).scripts)).toEqual(['pre-commit']);
+  writeFiles(home, { 'local/pre-commit': '#!/bin/sh\n. ./settings\n', 'local/settings': 'text' });
+  sh(`git config core.hooksPath ${home}/local`, checkout);
+  expect((await checkoutsHooks(checkout)).scripts['pre-commit'].siblings).toMatchObject([{ text: undefined }]);
 });
 
 test('a hook sees the commit’s author and the submodules, with no signing, in a SHA-256 repository too', async () => {

@@ -9,7 +9,7 @@ import { adoptLfs, fetchLargeFiles } from '../../activities/git/lfs.ts';
 import { push } from '../../activities/git/push.ts';
 import { openSource, uncommittedIn } from '../../activities/git/source.ts';
 import { checkOutSubmodules } from '../../activities/git/submodules.ts';
-import { commitUncommitted } from '../../activities/git/uncommitted.ts';
+import { commitUncommitted, nestedIn } from '../../activities/git/uncommitted.ts';
 import { createLayout, removeFolder } from '../../activities/sandbox/layout.ts';
 import { scratchFolder } from '../support/site.ts';
 import { workspaceOf } from './workspace.ts';
@@ -28,7 +28,7 @@ test('from a partial clone, uncommitted work can be pushed, and later commits jo
   const repo = join(root, 'partial');
   sh(`echo new > a; git commit -qam Two; git config uploadpack.allowFilter true
     git clone -q --filter=blob:none "file://$PWD" ${repo}; cd ${repo}; git remote set-url origin /gone; echo mine > b`);
-  const base = await commitUncommitted(await openSource(repo), 'HEAD');
+  const base = await commitUncommitted(await openSource(repo), 'HEAD', []);
   const { layout } = await cloneOf(repo, base);
   await push(layout, repo, 'bishop/a', base, { replaceable: [], signal });
 
@@ -37,12 +37,12 @@ test('from a partial clone, uncommitted work can be pushed, and later commits jo
   expect(await workspaceGit(layout)(['merge-base', base, later])).toBe(sh('git rev-parse HEAD'));
 });
 
-test('new files are uncommitted work whatever `git status` is told to show, but a nested repository is refused', async () => {
-  const { sh, repo } = workspaceOf({ a: '' });
+test('new files are uncommitted work whatever `git status` is told to show, but a nested repository is left out', async () => {
+  const { sh, repo, pathsIn } = workspaceOf({ a: '' });
   const source = await openSource(repo);
   sh('git config status.showUntrackedFiles no; touch new; git clone -q . tool');
   expect(await uncommittedIn(source)).toEqual(['new', 'tool/']);
-  await expect(commitUncommitted(source, 'HEAD')).rejects.toThrow('tool/ is a repository of its own');
+  expect(pathsIn(await commitUncommitted(source, 'HEAD', await nestedIn(source)))).toEqual(['a', 'new']);
 });
 
 test('a submodule comes from its URL if the user’s copy lacks the commit', async () => {

@@ -43,8 +43,8 @@ export const prove: WorkspaceWork<'prove'> = async (lease, workspace, { mission 
   );
 
   const waived = waiversOf(record).map(({ id }) => id.slice(id.indexOf('.') + 1));
-  // Hooks judge a step's change, so the proof has none. One that is broken failed its round, and was dealt with there.
-  const results = [...proof.results, ...lastHooks(record).filter((hook) => !isBroken(hook))];
+  // Hooks judge a step's change, so the proof has none.
+  const results = [...proof.results, ...lastHooks(record).filter(complainsAnew)];
   const owing = results.filter(({ name }) => !waived.includes(issueNameOf(name)));
   const broken = owing.filter(isBroken);
   const isMended = acceptedSteps(record).at(-1)?.title === MENDING;
@@ -58,6 +58,10 @@ export const prove: WorkspaceWork<'prove'> = async (lease, workspace, { mission 
   if (decision) return { added: [], replan: !decision.accept };
   throw new Blocked('checks', stillRed(red), { acceptable: true });
 };
+
+/** A broken hook was dealt with in its round. One that says just what it said without the change is only a caveat. */
+const complainsAnew = ({ standing, output, before }: JudgedCheck): boolean =>
+  standing === 'unclear' && output !== before?.output;
 
 /** For a mission whose last round was not its proof, as when a new plan has dropped the steps that were to follow. */
 async function addMendingStep(lease: Lease, { plan }: Briefing, broken: JudgedCheck[]): Promise<void> {

@@ -34,6 +34,7 @@ export async function adoptUsersCommits(lease: Lease, layout: Layout): Promise<v
 
   const now = (await tipOf(layout, repo, branchOf(id))) ?? tip;
   for (const commit of [now, launch.base]) await fetchIfMissing(layout, repo, commit, lease.signal);
+  await adoptLfs(layout, now, launch.base);
   await fetchLargeFiles(layout, repo, now, lease.signal);
   const commits = await usersCommitsUpTo(lease, layout, now, [head, launch.base]);
   await lease.write({ head: now }, async (tx) => {
@@ -66,7 +67,7 @@ export async function latestGround(lease: Lease, layout: Layout, base: string): 
   const ground = merge?.state === 'running' ? merge.merge?.commit : merge || usersCommits ? head : undefined;
   if (!ground) return base;
   await fetchIfMissing(layout, repo, ground, lease.signal);
-  if (merge?.merge) await adoptLfs(layout, merge.merge.commit);
+  await adoptLfs(layout, ground, merge?.state === 'running' ? ground : base);
   await fetchLargeFiles(layout, repo, ground, lease.signal);
   return ground;
 }

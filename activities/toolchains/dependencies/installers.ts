@@ -1,7 +1,7 @@
 // How each package manager adds a package in two halves: a fetch that runs no script, and an install from its cache.
 import { join } from 'node:path';
-import { type Part, shellWord } from '../../base/text/prose.ts';
-import { peerOptionIn } from '../ecosystems/node.ts';
+import { shellWord } from '../../base/text/prose.ts';
+import { tolerating } from '../ecosystems/npm-commands.ts';
 import { WHEELS } from '../offline.ts';
 import { type Files, upFrom } from './files.ts';
 import { CARGO_TOML, GO_MOD, type Manifest, PACKAGE_JSON, PYPROJECT, REQUIREMENTS, SPECS } from './manifests.ts';
@@ -36,7 +36,7 @@ export interface Installer {
   finish?(order: Order, fetched: string[]): void;
 }
 
-const command = (...parts: (Part | string[])[]): string =>
+const command = (...parts: (string | false | string[])[]): string =>
   parts.flatMap((part) => (Array.isArray(part) ? part.map(shellWord) : part || [])).join(' ');
 const nearest = ({ files, folder }: Order, name: string): string | undefined =>
   upFrom(folder)
@@ -96,15 +96,17 @@ export const INSTALLERS: Record<string, Installer> = {
     locks: NPM_LOCKS,
     caches: ['.npm/_cacache'],
     fetch: (order) =>
-      command(
-        `${NO_SCRIPTS} npm install --ignore-scripts`,
-        !NPM_LOCKS.some((name) => nearest(order, name)) && '--no-package-lock',
-        peerOptionIn(order.setup),
-        order.packages.length > 0 && order.packages.every(isExact) && '--save-exact',
-        devFlag(order, '--save-dev'),
-        order.packages,
+      tolerating(
+        order.setup,
+        command(
+          `${NO_SCRIPTS} npm install --ignore-scripts`,
+          !NPM_LOCKS.some((name) => nearest(order, name)) && '--no-package-lock',
+          order.packages.length > 0 && order.packages.every(isExact) && '--save-exact',
+          devFlag(order, '--save-dev'),
+          order.packages,
+        ),
       ),
-    install: ({ setup }) => command('npm install --no-save', peerOptionIn(setup)),
+    install: ({ setup }) => tolerating(setup, 'npm install --no-save'),
   },
   uv: {
     ...PYTHON,

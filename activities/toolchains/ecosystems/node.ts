@@ -3,6 +3,7 @@ import { SYSTEM } from '../config-places.ts';
 import { firstText, manifestOf, type Project } from '../project.ts';
 import { TASK_RUNNERS, tasksAsChecks } from '../tasks.ts';
 import type { Ecosystem } from './ecosystem.ts';
+import { npmSetup, npmTest } from './npm-commands.ts';
 
 const NODE_REGISTRY = {
   files: ['.npmrc', '.yarnrc', '.yarnrc.yml', '.config/pnpm/rc', 'Library/Preferences/pnpm/rc', SYSTEM.npm],
@@ -12,9 +13,6 @@ const NODE_REGISTRY = {
 };
 const DENO_FILES = TASK_RUNNERS.deno.files;
 const TEST_SCRIPTS = ['test', 'test:unit', 'test:ci', 'tests'];
-const ONLY_AUDIT = /^(npx (-\S+ )*)?(aud|\S*npm\S* audit)( -\S+)*$/;
-/** An install that names no package, with its options. */
-const WHOLE_INSTALL = /\bnpm (?:ci|i|install)((?: +-\S*[\w])*) *(?:$|[&;|#'")])/gm;
 
 const hasWorkspaces = (project: Project): boolean =>
   !!manifestOf(project, 'package.json').workspaces || /^packages:/m.test(project.text('pnpm-workspace.yaml'));
@@ -46,13 +44,6 @@ function testScript(project: Project, manifest: string = 'package.json'): string
   return TEST_SCRIPTS.find((name) => runsOnce(scripts[name]));
 }
 
-/** An audit after the tests needs the network, and says nothing about a change. */
-function npmTest(project: Project): string {
-  const { pretest, posttest } = Object(manifestOf(project, 'package.json').scripts);
-  if (!ONLY_AUDIT.test(posttest)) return 'npm test';
-  return `${pretest ? 'npm run pretest && ' : ''}npm test --ignore-scripts`;
-}
-
 /** `everyMember` runs the tests of each package in a workspace. */
 function scripts(manager: string, everyMember: (project: Project) => string): Omit<Ecosystem, 'name' | 'marks'> {
   const membersHaveTests = (project: Project): boolean =>
@@ -66,28 +57,12 @@ function scripts(manager: string, everyMember: (project: Project) => string): Om
     test(project: Project): string | undefined {
       const script = testScript(project);
       if (!script) return membersHaveTests(project) ? everyMember(project) : undefined;
-      if (script === 'test' && manager === 'npm') return npmTest(project);
+      if (script === 'test' && manager === 'npm') return hasWorkspaces(project) ? 'npm test' : npmTest(project);
       // `bun test` is Bun's own runner, and not the script.
       return script === 'test' && manager !== 'bun' ? `${manager} test` : `${manager} run ${script}`;
     },
     checks: (project) => tasksAsChecks(TASK_RUNNERS.node, project, `${manager} run`),
   };
-}
-
-/** The option with which a script's `npm install` gets past peer dependencies that conflict. */
-export function peerOptionIn(script: string): string | undefined {
-  const options = [...script.matchAll(WHOLE_INSTALL)].flatMap(([, given = '']) => given.split(' '));
-  if (options.includes('--legacy-peer-deps')) return '--legacy-peer-deps';
-  return options.includes('--force') ? '--force' : undefined;
-}
-
-function npmSetup(project: Project, practice: string): string | undefined {
-  const peers = peerOptionIn(practice);
-  const install = (command: string): string => (peers ? `${command} ${peers}` : command);
-  if (project.has('package-lock.json') || project.has('npm-shrinkwrap.json')) return install('npm ci');
-  const { dependencies, devDependencies, optionalDependencies, workspaces } = manifestOf(project, 'package.json');
-  const lists = [dependencies, devDependencies, optionalDependencies, workspaces];
-  return lists.some((list) => Object.keys(list ?? {}).length) ? install('npm install --no-package-lock') : undefined;
 }
 
 function yarnInstall(project: Project): string {

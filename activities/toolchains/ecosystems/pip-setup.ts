@@ -25,8 +25,8 @@ function needsInstalling(project: Project): boolean {
 }
 
 /** The arguments of each `pip install`. Given one hash, pip wants one for all that the same command installs. */
-function installsOf(project: Project): string[] {
-  const lists = listsOf(project);
+function installsOf(project: Project, practice: string): string[] {
+  const lists = listsOf(project, practice);
   const hashed = lists.filter((name) => project.text(name).includes('--hash'));
   const extras = [...extrasOf(project).keys()];
   const others = [
@@ -54,8 +54,8 @@ function withNoIndex(project: Project): string | undefined {
   return `test -z "$(.venv/bin/pip freeze)" && ${findSource} && { ${unittest} -k '<none>' || test $? = 5; }`;
 }
 
-export function pipSetup(project: Project): string {
-  const installs = installsOf(project).map((wanted) => `.venv/bin/pip install ${wanted}`);
+export function pipSetup(project: Project, practice: string): string {
+  const installs = installsOf(project, practice).map((wanted) => `.venv/bin/pip install ${wanted}`);
   const setup = ['python3 -m venv .venv', ...installs].join(' && ');
   const otherwise = installs.length > 0 && !hasDependencies(project) && withNoIndex(project);
   return otherwise ? `(${setup} || (${otherwise}))` : setup;

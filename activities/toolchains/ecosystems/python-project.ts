@@ -17,9 +17,10 @@ export const DEV_LISTS = [...DEV_AT_TOP, ...DEV_IN_FOLDER];
 export const PYTHON_SETTINGS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'tox.ini', ...RUNTIME_LISTS, ...DEV_LISTS];
 
 /** The requirements files to install. A folder has one for each environment, and their pins need not agree. */
-export const listsOf = ({ has }: Project): string[] => [
+export const listsOf = ({ has }: Project, practice: string): string[] => [
   ...RUNTIME_LISTS.filter(has).slice(0, 1),
-  ...DEV_AT_TOP.filter(has),
+  // Project templates leave this one behind, with pins that have long gone stale.
+  ...DEV_AT_TOP.filter((name) => has(name) && (name !== 'requirements_dev.txt' || practice.includes(name))),
   ...DEV_IN_FOLDER.filter(has).slice(0, 1),
 ];
 

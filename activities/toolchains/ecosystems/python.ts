@@ -91,7 +91,11 @@ export const PYTHON: Ecosystem[] = [
     setup: pipSetup,
     test: (project) => pythonTest(project, '.venv/bin/python'),
     checks(project: Project, practice: string): Record<string, string | false> {
-      const installed = [...listsOf(project).map(project.text), ...extrasOf(project).values(), ...groupsOf(project)];
+      const installed = [
+        ...listsOf(project, practice).map(project.text),
+        ...extrasOf(project).values(),
+        ...groupsOf(project),
+      ];
       return pythonChecks(project, practice, installed.join('\n'));
     },
     registry: {
