@@ -4,7 +4,7 @@ import type { Answer, MissionInput } from './contract.ts';
 import type { Ending, Question, Result, Step, TestState } from './status.ts';
 
 /** Why work cannot go on without a human. `text` is left out where the record can say it better. */
-export type Block = Pick<Question, 'reason'> & Partial<Pick<Question, 'text' | 'acceptable' | 'step' | 'limit'>>;
+export type Block = Pick<Question, 'reason'> & Partial<Omit<Question, 'id'>>;
 
 /** Work stops for a human, or because its host or its workspace is gone. */
 export type Halt = Block | { reason: 'host' };

@@ -40,8 +40,7 @@ export class Human {
       if (same) return { question: same };
 
       const id = `q${progress.questionsAsked + 1}`;
-      const headline = headlineOf({ id, text: '', acceptable: false, ...block });
-      const asked = await anyWorker(`Blocked: ${headline}`).ask({ ...this.#caller, id, block });
+      const asked = await anyWorker(`Blocked: ${headlineOf(block)}`).ask({ ...this.#caller, id, block });
       if ('decided' in asked) return asked;
       progress.questionsAsked += 1;
       progress.questions.push(asked.question);

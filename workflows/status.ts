@@ -1,4 +1,5 @@
 // How a mission stands, as anyone outside it sees it.
+import { SET_UP } from './check-names.ts';
 import { JUNIOR_ROUNDS } from './rules.ts';
 
 export const branchOf = (mission: string): string => `bishop/${mission}`;
@@ -34,6 +35,8 @@ export interface Question {
   step?: number;
   /** The limit on the mission that an answer grants again. */
   limit?: 'hours' | 'steps' | 'plans' | 'day';
+  /** The checks that could not run before any work, or set-up. An answer can replace their commands. */
+  failed?: string[];
 }
 
 const HEADLINES: Record<Question['reason'], string> = {
@@ -49,13 +52,10 @@ const HEADLINES: Record<Question['reason'], string> = {
   after: 'The mission before this one has stopped',
 };
 
-/** How the text of that question begins. */
-export const SET_UP_FAILED = 'The set-up command failed';
-
 /** Why a mission is blocked, for someone who has not read the manual. */
-export function headlineOf({ reason, acceptable, step, text }: Question): string {
+export function headlineOf({ reason, acceptable, step, failed }: Pick<Question, 'reason'> & Partial<Question>): string {
   const headline = reason === 'workspace' && acceptable ? 'A change needs your approval' : HEADLINES[reason];
-  if (text.startsWith(SET_UP_FAILED)) return 'Installing the dependencies failed';
+  if (failed?.includes(SET_UP)) return 'Installing the dependencies failed';
   return step ? `${headline}, in step ${step}` : headline;
 }
 

@@ -1,6 +1,7 @@
 // The ways to answer each kind of question, as the terminal, the Web UI and a refusal offer them.
+import { SET_UP, TEST } from './check-names.ts';
 import type { Answer } from './contract.ts';
-import { largerBudget, type Question, SET_UP_FAILED } from './status.ts';
+import { largerBudget, type Question } from './status.ts';
 
 export interface Way {
   /** What it does. */
@@ -14,25 +15,20 @@ export interface Replacement extends Way {
   with(command: string): Answer;
 }
 
-/** The verdict that begins a paragraph on a check that could not run before any work. */
-const VERDICT = /(?:^|\n\n)The (?:tests fail|check ([\w.:/-]+) fails)\./g;
+const replacing = (what: string, option: string, answer: Replacement['with']): Replacement => ({
+  to: `replace ${what}`,
+  payload: answer('your command'),
+  option,
+  with: answer,
+});
 
 /** A command that cannot run may only be mistyped, and then trying again would never help. */
-export function waysToReplace({ reason, acceptable, text }: Question): Replacement[] {
-  if (reason !== 'workspace' || acceptable) return [];
-  const replace = (what: string, option: string, answer: Replacement['with']): Replacement => ({
-    to: `replace ${what}`,
-    payload: answer('your command'),
-    option,
-    with: answer,
+export const waysToReplace = ({ failed = [] }: Question): Replacement[] =>
+  failed.map((name) => {
+    if (name === SET_UP) return replacing('the set-up command', '--setup ', (setup) => ({ setup }));
+    if (name === TEST) return replacing('the test command', '--test ', (test) => ({ test }));
+    return replacing(`the check ${name}`, `--check ${name}=`, (command) => ({ checks: { [name]: command } }));
   });
-  if (text.startsWith(SET_UP_FAILED)) return [replace('the set-up command', '--setup ', (setup) => ({ setup }))];
-  return [...new Set([...text.matchAll(VERDICT)].map(([, name]) => name))].map((name) =>
-    name
-      ? replace(`the check ${name}`, `--check ${name}=`, (command) => ({ checks: { [name]: command } }))
-      : replace('the test command', '--test ', (test) => ({ test })),
-  );
-}
 
 export function waysToAnswer(question: Question, costUsd: number): (Way | Replacement)[] {
   const { reason, acceptable } = question;

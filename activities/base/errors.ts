@@ -10,7 +10,7 @@ export class Blocked extends Error {
   override name = 'Blocked';
   readonly block: Block;
 
-  constructor(reason: Block['reason'], text: string, more: Pick<Block, 'limit' | 'acceptable'> = {}) {
+  constructor(reason: Block['reason'], text: string, more: Pick<Block, 'limit' | 'acceptable' | 'failed'> = {}) {
     super(text);
     this.block = { reason, text, ...more };
   }

@@ -1,8 +1,9 @@
 // How the checks are put in a brief: the failures that matter and the path of the whole log, and never the log.
+
+import { HOOKS, TEST } from '../../workflows/check-names.ts';
 import { abridged } from '../base/text/abridged.ts';
 import { codeBlock } from '../base/text/markdown.ts';
 import { bullets, count, lines, oneLine, type Part, paragraphs, tail } from '../base/text/prose.ts';
-import { HOOKS, TEST } from '../record/checks.ts';
 import { verdictOn } from '../record/documents/checks.ts';
 import type { CheckResult, JudgedCheck, Standing } from '../toolchains/comparison.ts';
 

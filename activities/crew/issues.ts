@@ -1,8 +1,9 @@
 // The issues of a round: those that the harness raises, which no reviewer can waive, and the ids of the reviewer's own.
+
+import { HOOKS, TEST } from '../../workflows/check-names.ts';
 import { abridged } from '../base/text/abridged.ts';
 import { oneLine } from '../base/text/prose.ts';
 import { nameOf } from '../git/diff.ts';
-import { HOOKS, TEST } from '../record/checks.ts';
 import { verdictOn } from '../record/documents/checks.ts';
 import type { Issue, Round } from '../record/rounds.ts';
 import type { JudgedCheck } from '../toolchains/comparison.ts';

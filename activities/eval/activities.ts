@@ -20,8 +20,8 @@ export function evaluationActivities(evaluation: Evaluation): SharedActivities &
     ...Object.fromEntries(byCrew),
     ...sharedActivities(services),
     // A block ends the trial, and its reason reaches the evaluation as the failure's type.
-    ask({ id, block }) {
-      const text = block.text || headlineOf({ id, text: '', acceptable: false, ...block });
+    ask({ block }) {
+      const text = block.text || headlineOf(block);
       throw ApplicationFailure.nonRetryable(text, block.reason);
     },
     openTrial: (trial) => beating(openTrial(evaluation, trial)),

@@ -1,6 +1,7 @@
 // Runs a case's real tests, in the sandbox. Proving a case and scoring a trial both come here, so they cannot disagree.
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
+import { SET_UP } from '../../workflows/check-names.ts';
 import { privateFolder } from '../base/settings/home.ts';
 import { createClone, fetchCommit } from '../git/clone.ts';
 import { objectGit } from '../git/git.ts';
@@ -10,7 +11,6 @@ import { openSource } from '../git/source.ts';
 import { freshTree, saveTemplate } from '../git/trees.ts';
 import { type Workspace, writeOwn } from '../git/workspace.ts';
 import { furnish } from '../missions/workspace/furnish.ts';
-import { SET_UP } from '../record/checks.ts';
 import { createLayout, type Layout, removeFolder } from '../sandbox/layout.ts';
 import { Sandbox, type SandboxOwner } from '../sandbox/sandbox.ts';
 import { runCheck } from '../toolchains/checks.ts';

@@ -1,6 +1,7 @@
 // Whether a past commit is a case: its tests pass on it, fail on its parent, and do both twice.
+
+import { SET_UP, TEST } from '../../workflows/check-names.ts';
 import { oneLine, tail } from '../base/text/prose.ts';
-import { SET_UP, TEST } from '../record/checks.ts';
 import { type CheckResult, judge } from '../toolchains/comparison.ts';
 import { type Exam, examine, type Named, type Tried } from './exam.ts';
 import type { Case, Suite } from './folder.ts';

@@ -1,17 +1,10 @@
 // The results of the checks on each tree that they have run on, so that no tree is checked twice.
+import { SET_UP, TEST } from '../../workflows/check-names.ts';
 import type { TestState } from '../../workflows/status.ts';
 import type { CheckResult } from '../toolchains/comparison.ts';
 import type { Launch } from '../toolchains/survey.ts';
 import type { Unproved } from '../toolchains/unproved.ts';
 import type { Db } from './tables.ts';
-
-/** The name of the check that `--test` sets. */
-export const TEST = 'test';
-export const BUILD = 'build';
-
-/** Set-up counts as a check where it fails on a fresh checkout. */
-export const SET_UP = 'set-up';
-export const HOOKS = ['pre-commit', 'commit-msg'];
 
 /** The tests go first, so that they cannot come to depend on what a build has left. */
 export const checksOf = ({ test, checks }: Launch): { name: string; command: string }[] =>

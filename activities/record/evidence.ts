@@ -1,7 +1,9 @@
 // What a mission has proved about its branch, and what it has not.
+
+import { HOOKS } from '../../workflows/check-names.ts';
 import { count } from '../base/text/prose.ts';
 import { isRed, type JudgedCheck, judge, type Standing } from '../toolchains/comparison.ts';
-import { type Checked, HOOKS } from './checks.ts';
+import type { Checked } from './checks.ts';
 import {
   acceptedSteps,
   criteriaOf,

@@ -1,13 +1,13 @@
 // What a sandbox may see, change and reach, as data.
 import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
 import which from 'which';
 import { InputError } from '../base/errors.ts';
 import { PROXIES } from '../base/network.ts';
 import { isWithin } from '../base/paths.ts';
-import { inHome, packaged, userHome } from '../base/settings/home.ts';
+import { expandHome, inHome, packaged } from '../base/settings/home.ts';
 import type { Settings } from '../base/settings/schema.ts';
 import { type Bounds, boundsOf } from './bounds.ts';
 import { checkHosts, unproxied } from './hosts.ts';
@@ -94,8 +94,6 @@ const OFFLINE = {
 };
 /** The runtime reads a path with one of these in it as a pattern, and has no way to quote them. */
 const WILDCARDS = /[*?[\]]/;
-
-const expandHome = (path: string): string => resolve(path.replace(/^~(?=\/|$)/, () => userHome()));
 
 export const toolchainsFor = (variables: Record<string, string>, checkouts: string[]): Toolchains =>
   exposeToolchains(variables, [inHome(), ...checkouts]);

@@ -1,6 +1,7 @@
 // Runs the set-up command, and decides whether it may have the user's tokens.
+
+import { SET_UP } from '../../workflows/check-names.ts';
 import type { MissionInput } from '../../workflows/contract.ts';
-import { SET_UP_FAILED } from '../../workflows/status.ts';
 import { Blocked, InputError } from '../base/errors.ts';
 import { settingsPath } from '../base/settings/load.ts';
 import { lines, type Part, paragraphs, tail } from '../base/text/prose.ts';
@@ -98,5 +99,6 @@ function check(command: string, { passed, output, refused, unused }: Installatio
       `It had no credentials for ${unused.join(', ')}, which the project does not name. To lend them, list the registry's host in sandbox.hosts.`,
     remark,
   );
-  throw new Blocked('workspace', paragraphs(`${SET_UP_FAILED}: ${command}`, tail(output, 4000), advice));
+  const text = paragraphs(`The set-up command failed: ${command}`, tail(output, 4000), advice);
+  throw new Blocked('workspace', text, { failed: [SET_UP] });
 }

@@ -108,6 +108,7 @@ test('a baseline that the sandbox makes fail blocks before anything is spent, an
   const mission = site.mission();
   const blocked = await mission.run('--test', 'no-such-program');
   expect([blocked.question.text, mission.requests]).toEqual([expect.stringMatching(/sandbox.*no-such-program/s), []]);
+  expect(blocked.question.failed).toEqual(['test']);
   expect((await mission.answer()).question.reason).toBe('checks');
 });
 

@@ -1,13 +1,13 @@
 import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
-import { verdictOn } from '../../activities/record/documents/checks.ts';
 import { nextSteps } from '../../client/terminal/mission.ts';
-import { SET_UP_FAILED } from '../../workflows/status.ts';
 
 const shown = (status) =>
   stripVTControlCharacters(nextSteps({ id: 'm', steps: [], questions: [], checks: [], caveats: [], ...status }));
-const offeredFor = (text) =>
-  shown({ questions: [{ id: 'q1', reason: 'workspace', acceptable: false, text }] }).match(/bishop answer .*/g);
+const offeredFor = (failed) =>
+  shown({ questions: [{ id: 'q1', reason: 'workspace', acceptable: false, text: 'It failed.', failed }] }).match(
+    /bishop answer .*/g,
+  );
 
 test('a mission that committed nothing still shows its caveats, and the checks behind them', () => {
   const done = { state: 'done', endedAt: 1 };
@@ -18,12 +18,11 @@ test('a mission that committed nothing still shows its caveats, and the checks b
 
 test('a command that cannot run comes with the option that replaces it', () => {
   const retry = 'bishop answer m';
-  const failures = ['test', 'lint'].map((name) => `${verdictOn({ name, standing: 'broken' })} No such program.`);
-  expect(offeredFor(`${SET_UP_FAILED}: mkae deps`)).toEqual([retry, `${retry} --setup "your command"`]);
-  expect(offeredFor(failures.join('\n\n'))).toEqual([
+  expect(offeredFor(['set-up'])).toEqual([retry, `${retry} --setup "your command"`]);
+  expect(offeredFor(['test', 'lint'])).toEqual([
     retry,
     `${retry} --test "your command"`,
     `${retry} --check lint="your command"`,
   ]);
-  expect(offeredFor('The disk is full.')).toEqual([retry]);
+  expect(offeredFor(undefined)).toEqual([retry]);
 });

@@ -53,6 +53,7 @@ test('a failed set-up is reported with its output and without the token, before 
   const status = await mission.run('--setup', 'cat ~/.npmrc; echo "no $((6 * 7))"; grep mended ~/.npmrc');
   expect([status.state, status.question.reason, mission.requests]).toEqual(['blocked', 'workspace', []]);
   expect(status.question.text).toMatch(/The set-up command failed[\s\S]*_authToken=\*+\n[\s\S]*no 42/);
+  expect(status.question.failed).toEqual(['set-up']);
 
   writeFiles(site.home, { '.npmrc': `${NPMRC}message=mended\n` });
   onTestFinished(() => writeFiles(site.home, { '.npmrc': NPMRC }));

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, linkSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { hostname, type UserInfo, userInfo } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { codeOf, InputError } from '../errors.ts';
 
 /** The user's passwd entry. A container may run as a uid that has none. */
@@ -19,6 +19,9 @@ export const userName = (): string => account()?.username || process.env.USER ||
 
 /** Docker too gives `/` to a uid that has no home. */
 export const userHome = (): string => process.env.HOME || account()?.homedir || '/';
+
+/** An absolute path, from one that may begin with `~`. */
+export const expandHome = (path: string): string => resolve(path.replace(/^~(?=\/|$)/, () => userHome()));
 
 const realHomes = new Map<string, string>();
 

@@ -1,14 +1,13 @@
 // The entries of config.json that hold for one repository, or for all those under a folder or an owner.
 import { existsSync, realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { isWithin } from '../paths.ts';
-import { userHome } from './home.ts';
+import { expandHome } from './home.ts';
 import type { Settings } from './schema.ts';
 
 /** A path as it really is, or a remote as its host and path. */
 function placeOf(key: string): string {
   if (/^([~/]|file:)/.test(key)) {
-    const path = resolve(key.replace(/^file:\/\//, '').replace(/^~(?=\/|$)/, () => userHome()));
+    const path = expandHome(key.replace(/^file:\/\//, ''));
     return existsSync(path) ? realpathSync(path) : path;
   }
   return key

@@ -1,9 +1,10 @@
 // How the checks go before any work, so that what fails later can be put down to the work or not.
+
+import { BUILD, TEST } from '../../../workflows/check-names.ts';
 import { Blocked } from '../../base/errors.ts';
 import { paragraphs, tail } from '../../base/text/prose.ts';
 import { treeIn } from '../../git/diff.ts';
 import { readOwn, writeOwn } from '../../git/workspace.ts';
-import { BUILD, TEST } from '../../record/checks.ts';
 import { verdictOn } from '../../record/documents/checks.ts';
 import { readHumanWords } from '../../record/events.ts';
 import type { CheckResult } from '../../toolchains/comparison.ts';
@@ -71,5 +72,5 @@ async function blockIfSandboxIsWhy(bench: Bench, results: CheckResult[]): Promis
     ),
   );
   const ways = 'Nothing has been spent. Put that right and answer, or answer with nothing changed to go on regardless.';
-  throw new Blocked('workspace', paragraphs(...causes, ways));
+  throw new Blocked('workspace', paragraphs(...causes, ways), { failed: stopped.map(({ name }) => name) });
 }

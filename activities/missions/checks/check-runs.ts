@@ -1,12 +1,13 @@
 // Runs the project's checks once, in a step's own work tree or on a fresh checkout beside it.
 import type { Place } from '../../../workflows/activities.ts';
+import { SET_UP, TEST } from '../../../workflows/check-names.ts';
 import { lines, oneLine, tail } from '../../base/text/prose.ts';
 import { noteLeftovers } from '../../git/leftovers.ts';
 import { restore } from '../../git/restore.ts';
 import { shapeOf, watch } from '../../git/strays.ts';
 import { freshTree } from '../../git/trees.ts';
 import type { Workspace } from '../../git/workspace.ts';
-import { type Checked, checksOf, SET_UP, TEST } from '../../record/checks.ts';
+import { type Checked, checksOf } from '../../record/checks.ts';
 import { Sandbox } from '../../sandbox/sandbox.ts';
 import { runCheck } from '../../toolchains/checks.ts';
 import type { CheckResult } from '../../toolchains/comparison.ts';

@@ -1,18 +1,11 @@
 // Checks a tree, and judges each failure: is it new, was it there before, or does it come and go?
 import { createHash } from 'node:crypto';
+import { BUILD, SET_UP } from '../../../workflows/check-names.ts';
 import { lines } from '../../base/text/prose.ts';
 import { treeIn } from '../../git/diff.ts';
 import { scratchCommit } from '../../git/merge.ts';
 import { writeArtifact } from '../../record/artifacts.ts';
-import {
-  BUILD,
-  type Checked,
-  type CheckKey,
-  checksOf,
-  readChecked,
-  SET_UP,
-  writeChecked,
-} from '../../record/checks.ts';
+import { type Checked, type CheckKey, checksOf, readChecked, writeChecked } from '../../record/checks.ts';
 import { describeBaseline } from '../../record/documents/checks.ts';
 import { addEvent } from '../../record/events.ts';
 import { pick } from '../../sandbox/toolchains.ts';

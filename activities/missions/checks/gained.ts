@@ -1,12 +1,13 @@
 // The tests and checks that the work itself adds to the project. The user's own CI will run them, so the proof does too.
 import { basename } from 'node:path';
+import { BUILD } from '../../../workflows/check-names.ts';
 import { InputError } from '../../base/errors.ts';
 import { tail } from '../../base/text/prose.ts';
 import { changedPaths } from '../../git/files.ts';
 import { objectGit } from '../../git/git.ts';
 import { adoptFreshSetup } from '../../git/restore.ts';
 import { readArtifacts } from '../../record/artifacts.ts';
-import { BUILD, checksOf } from '../../record/checks.ts';
+import { checksOf } from '../../record/checks.ts';
 import { MANIFESTS } from '../../toolchains/ecosystems.ts';
 import { runOffline } from '../../toolchains/offline.ts';
 import { type Launch, survey } from '../../toolchains/survey.ts';

@@ -1,4 +1,6 @@
 // A mission that is taken up again starts from its branch as that now is, and may have its base to bring in.
+
+import { TEST } from '../../../workflows/check-names.ts';
 import { branchOf } from '../../../workflows/status.ts';
 import { abridged } from '../../base/text/abridged.ts';
 import { bullets, count, lines, oneLine } from '../../base/text/prose.ts';
@@ -9,7 +11,6 @@ import { adoptLfs, fetchLargeFiles } from '../../git/lfs.ts';
 import { mergeIn, stillConflicted } from '../../git/merge.ts';
 import type { Workspace } from '../../git/workspace.ts';
 import { readArtifacts, writeArtifact } from '../../record/artifacts.ts';
-import { TEST } from '../../record/checks.ts';
 import { addEvent } from '../../record/events.ts';
 import { type RecordedStep, stepAt, stepsOf, withStep } from '../../record/missions.ts';
 import type { Layout } from '../../sandbox/layout.ts';

@@ -1,10 +1,12 @@
 // How the checks are told: in the report, in the log, and in a line.
+
+import { HOOKS, SET_UP, TEST } from '../../../workflows/check-names.ts';
 import { abridged } from '../../base/text/abridged.ts';
 import { code, codeBlock, inline, section, table } from '../../base/text/markdown.ts';
 import { bullets, clip, lines, paragraphs, tail } from '../../base/text/prose.ts';
 import { type CheckResult, isRed, type JudgedCheck, type Standing } from '../../toolchains/comparison.ts';
 import type { Launch } from '../../toolchains/survey.ts';
-import { type Checked, HOOKS, SET_UP, TEST } from '../checks.ts';
+import type { Checked } from '../checks.ts';
 import { type Evidence, finalChecks } from '../evidence.ts';
 import { flakyIn, type MissionRecord } from '../mission-record.ts';
 import { listed } from './sections.ts';

@@ -1,0 +1,9 @@
+// The checks that Bishop knows by name. A project may have any others.
+
+/** The one that `--test` sets. */
+export const TEST = 'test';
+export const BUILD = 'build';
+
+/** Set-up counts as a check where it fails on a fresh checkout. */
+export const SET_UP = 'set-up';
+export const HOOKS = ['pre-commit', 'commit-msg'];
