@@ -3,46 +3,56 @@ import { posix } from 'node:path';
 import type { Texts } from './project.ts';
 import { TASK_RUNNERS } from './tasks.ts';
 
-const PARTS = /(?:"(?:\\.|[^"\\])*"|'[^']*'|[<>]&|&>|[^;&|\n])+/g;
+/** A parenthesis, or what lies between two operators. Quotes, escapes and a `$(NAME)` stay whole. */
+const TOKENS = /[()]|(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|\$\([^();&|\n]*\)|[<>]&|&>|[^;&|()\n])+/g;
 /** Variables, and programs that only start the next word. */
 const PREAMBLE =
-  /^(?:[({!\s]+|\w+=(?:"[^"]*"|'[^']*'|\S*)\s+|(?:then|else|do|if|exec|env|cross-env|npx|bunx|(?:npm|pnpm|yarn|bundle) exec|(?:uv|poetry) run)\s+(?:-\S*\s+)*)+/;
-const NO_WORK = /^(#|$|(echo|printf|set|export|exit|true|fi|done|esac|[:})])(\s|$)|\w+=\S*$)/;
+  /^(?:[{!\s]+|(?:nyc|c8) (?:-\S* )*(?=(?:npm|pnpm|yarn) )|\w+=(?:"[^"]*"|'[^']*'|\S*)\s+|(?:then|else|do|if|exec|env|cross-env|npx|bunx|(?:npm|pnpm|yarn|bundle) exec|(?:uv|poetry) run)\s+(?:-\S*\s+)*)+/;
+const NO_WORK = /^(#|$|(echo|printf|set|export|exit|true|fi|done|esac|[:}])(\s|$)|\w+=\S*$)/;
 const SHELL_SCRIPT = /^(?:(?:ba)?sh (?:-\w+ )*)?([\w./-]+)/;
 const RUNS_SEVERAL = /^(run-[sp]|npm-run-all|make|just|tox)/;
 
-/** A plain command, and the folder that it runs in. */
-export interface Call {
+/** A command with no operator in it, and the folder that it runs in. */
+export interface PlainCommand {
   command: string;
   folder: string;
+  /** It names a task or a script, whose commands come next. */
+  isFollowed: boolean;
 }
 
+/** The plain commands that do a command's work, in order. */
 export const commandsRunBy = (command: string, project: Texts): string[] =>
-  callsOf(command, project).map((call) => call.command);
+  unfolded(command, project).flatMap((plain) => (plain.isFollowed ? [] : plain.command));
 
-/** The plain commands that a command runs, in order. */
-export function callsOf(command: string, project: Texts): Call[] {
-  const followed = new Set<string>();
-  const isNew = (key: string): boolean => !followed.has(key) && !!followed.add(key);
+export function unfolded(command: string, project: Texts): PlainCommand[] {
+  const seen = new Set<string>();
 
-  function follow(script: string, start: string): Call[] {
-    let folder = start;
-    const here: Texts = { text: (name) => project.text(posix.join(folder, name)) };
-    const parts =
-      script
-        .replace(/^\s*#.*/gm, '')
-        .replace(/\\\r?\n/g, ' ')
-        .match(PARTS) ?? [];
-    return parts.flatMap((written) => {
-      const part = written.replace(PREAMBLE, '').replace(/\s+/g, ' ').trim();
-      if (part.startsWith('cd ')) folder = posix.join(folder, part.slice(3).replace(/["']/g, ''));
-      if (NO_WORK.test(part) || part.startsWith('cd ')) return [];
-      const called = calledBy(part, here);
-      if (!called) return [{ command: part, folder }];
-      return isNew(`${folder} ${part}`) ? called.flatMap((inner) => follow(inner, folder)) : [];
+  function follow(script: string, start: string): PlainCommand[] {
+    return partsOf(script, start).flatMap(({ command, folder }) => {
+      const called = calledBy(command, { text: (name) => project.text(posix.join(folder, name)) });
+      const plain = { command, folder, isFollowed: !!called };
+      if (!called || seen.has(`${folder} ${command}`)) return [plain];
+      seen.add(`${folder} ${command}`);
+      return [plain, ...called.flatMap((inner) => follow(inner, folder))];
     });
   }
   return follow(command, '.');
+}
+
+/** The commands of one script. A `cd` lasts until the parenthesis that it stands in closes. */
+function partsOf(script: string, start: string): Pick<PlainCommand, 'command' | 'folder'>[] {
+  const text = script.replace(/^\s*#.*/gm, '').replace(/\\\r?\n/g, ' ');
+  const parts = [];
+  const outside: string[] = [];
+  let folder = start;
+  for (const token of text.match(TOKENS) ?? []) {
+    const command = token.replace(PREAMBLE, '').replace(/\s+/g, ' ').trim();
+    if (token === '(') outside.push(folder);
+    else if (token === ')') folder = outside.pop() ?? folder;
+    else if (command.startsWith('cd ')) folder = posix.join(folder, command.slice(3).replace(/["']/g, ''));
+    else if (!NO_WORK.test(command)) parts.push({ command, folder });
+  }
+  return parts;
 }
 
 /** The commands of the tasks or the shell script that a command names, if it does. */

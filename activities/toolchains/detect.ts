@@ -1,5 +1,6 @@
 // The commands that set a repository up, test it and check it, when nobody has named them.
 import { posix } from 'node:path';
+import { BUILD } from '../../workflows/check-names.ts';
 import { shellWord } from '../base/text/prose.ts';
 import { type App, findApps } from './apps.ts';
 import { commandsRunBy } from './calls.ts';
@@ -78,12 +79,14 @@ function addChecks(checks: Map<string, string>, repository: Project, apps: App[]
     const ran = ranIn.get(folder) ?? [test, ...checks.values()].filter(isTested).flatMap(stepsOf);
     ranIn.set(folder, ran);
     const fromHooks = ecosystem.language === 'node' && !folder ? checksIn(stepsOf(hooks)) : [];
-    for (const [name, command] of [...Object.entries(ecosystem.checks?.(project, practice) ?? {}), ...fromHooks]) {
+    const compile = !test && !checks.has(BUILD) && ecosystem.compile?.(project);
+    const found = { ...(compile && { [BUILD]: compile }), ...ecosystem.checks?.(project, practice) };
+    for (const [name, command] of [...Object.entries(found), ...fromHooks]) {
       if (!command) continue;
       const steps = commandsRunBy(command, project);
       const repeatsTests = steps.includes(commandsRunBy(ownTest ?? test, project).at(-1) ?? '');
       const isNew = steps.some((step) => !ran.some((earlier) => sameWork(earlier, step)));
-      const rebuilds = name === 'build' && project.files.some((path) => COMMITTED_BUILD.test(path));
+      const rebuilds = name === BUILD && project.files.some((path) => COMMITTED_BUILD.test(path));
       if (!isNew || repeatsTests || rebuilds || !isHarmless(steps, project)) continue;
       ran.push(...steps);
       checks.set(checks.has(name) ? nameFor(name, folder, ecosystem.name) : name, within(folder, command));

@@ -2,7 +2,7 @@
 import type { Project } from './project.ts';
 
 const REACHES_OUT =
-  /(^|[\s/:_-])(deploy|publish|upload|gh-pages|semantic-release|release-it)(?![a-z])|(^|[\s/:])release\b(?!\/)|^(docker|podman|kubectl|helm|terraform|aws|gcloud|az|vercel|netlify|firebase|wrangler|fly|heroku|serverless|twine|goreleaser|changeset|ssh|scp|rsync|curl|wget|sudo|tox|nox|uvx|pipx)\b|^\S+( -m pip| pip| mod)? (install|ci|audit|outdated|version|sync|get|update|dlx|tidy|generate)\b|--install-types|@latest\b|^go run \S+@/;
+  /(^|[\s/:_-])(deploy|publish|upload|gh-pages|semantic-release|release-it)(?![a-z])|(^|[\s/:])release\b(?!\/)|^(docker|podman|kubectl|helm|terraform|aws|gcloud|az|vercel|netlify|firebase|wrangler|fly|heroku|serverless|twine|goreleaser|changeset|ssh|scp|rsync|curl|wget|sudo|tox|nox|uvx|pipx)\b|^(?!biome ci\b)\S+( -m pip| pip| mod)? (install|ci|audit|outdated|version|sync|get|update|dlx|tidy|generate)\b|--install-types|@latest\b|^go run \S+@/;
 const WATCHES =
   /--watch(?!(All)?=false)|\b(nodemon|watchexec|chokidar|watch)\b|^(tsc|rollup|webpack|babel|sass)\b.* -\w?w\b|^\S+ (dev|serve|start)\b/;
 const REWRITES =

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { unfolded } from '../../activities/toolchains/calls.ts';
 import { detectCommands } from '../../activities/toolchains/detect.ts';
 
 const node = (more = {}) => ({ 'package.json': JSON.stringify({ scripts: { test: 'node --test' }, ...more }) });
@@ -209,6 +210,15 @@ test.each([
     ['lint'],
   ],
   ['CI', { 'Cargo.toml': '', '.github/workflows/ci.yml': 'run: cargo fmt --check' }, ['rustfmt']],
+  ['Biome’s command for CI', scripts({ lint: 'biome ci .' }), ['lint']],
+  ['a C project with no tests', { Makefile: 'app: a.c\n\t$(CC) a.c\nclean:\n\trm a.out', 'a.c': '' }, ['build']],
+  [
+    'a CMake project with no tests',
+    { 'CMakeLists.txt': 'project(a)', Makefile: 'all:\n\tcc a.c', 'a.c': '' },
+    ['build'],
+  ],
+  ['a project whose tests are not its C’s', { ...node(), Makefile: 'app:\n\tcc a.c', 'a.c': '' }, []],
+  ['a Makefile that builds no C', { Makefile: 'help:\n\tcat README' }, []],
   ['a build whose output is committed', scripts({ build: 'tsc' }, { 'dist/a.js': '' }), []],
 ])('checks are found once each in %s', (_name, files, names) => {
   expect(Object.keys(detect(files).checks ?? {})).toEqual(names);
@@ -235,4 +245,30 @@ test('a make target that is named by a variable is followed too', () => {
     'ENV = env\ntest:\n\ttrue\nbuild: $(ENV)/ready\n\tcc a.c\n$(ENV)/ready:\n\t$(ENV)/bin/pip install a\n';
   expect(detect({ Makefile }).checks).toBe(undefined);
   expect(detect({ Makefile: Makefile.replace('pip install', 'touch') }).checks).toEqual({ build: 'make build' });
+});
+
+test('Python’s groups and extras are read as TOML, however they are written', () => {
+  const pyproject = [
+    '[project]',
+    "optional-dependencies.test = ['pytest']  # for CI",
+    '[dependency-groups]',
+    `dev = ['httpx', { include-group = "lint" }, "own @ git+https://example.invalid/own"]`,
+    `lint = ["ruff; python_version>'3.8'", { include-group = "dev" }]`,
+    'docs = ["sphinx"]',
+  ].join('\r\n');
+  expect(detect({ 'pyproject.toml': pyproject, 'a_test.py': '' }).setup).toContain(
+    String.raw`install -e '.[test]' httpx 'ruff; python_version>'\''3.8'\''' pytest`,
+  );
+  expect(detect({ 'pyproject.toml': '[broken', 'a_test.py': '' }).setup).toBe(VENV);
+});
+
+test.each([
+  ['(cd web && npm test)', ['web: jest', 'web: node e2e.js']],
+  ['(tsc) && (cd web; nyc --all npm test) && ls', ['.: tsc', 'web: jest', 'web: node e2e.js', '.: ls']],
+  ['(cd a && (cd b && x) && y) && (cd c && z)', ['a/b: x', 'a: y', 'c: z']],
+  ['$(CC) "(a)" \\( b \\) 2>&1', ['.: $(CC) "(a)" \\( b \\) 2>&1']],
+])('%s is followed through its parentheses', (command, expected) => {
+  const files = under('web', node({ scripts: { test: 'jest && node e2e.js' } }));
+  const plain = unfolded(command, { text: (name) => files[name] ?? '' }).filter(({ isFollowed }) => !isFollowed);
+  expect(plain.map(({ folder, command }) => `${folder}: ${command}`)).toEqual(expected);
 });

@@ -95,6 +95,15 @@ test('a change to what the test command runs is pointed out, however many script
   ]);
 });
 
+test('a script is pointed out in an app’s folder too, and behind another script', async () => {
+  const workspace = workspaceOf({ 'web/package.json': manifest({ test: 'sh all.sh' }), 'web/all.sh': 'node run.js' });
+  workspace.put({ 'web/all.sh': 'node run.js\n', 'web/run.js': '', 'run.js': '' });
+  expect(await notes(workspace, '(cd web && npm test)')).toEqual([
+    'web/all.sh, which the test command runs, was changed',
+    'web/run.js, which the test command runs, was added',
+  ]);
+});
+
 test('the reviewer can read what its brief leaves out, and the outcome repeats what happened to the tests', async () => {
   const junior = () => [[bash('seq 100000 > data.txt; rm a.test.js'), write('small.txt', 'tiny\n')], handIn()];
   const reviewer = ({ brief }) => {

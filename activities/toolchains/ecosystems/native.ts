@@ -44,6 +44,12 @@ function taskRunner(name: 'make' | 'just'): Ecosystem {
   };
 }
 
+/** A Makefile's first target is what `make` alone builds. Away from C, that is as often a page of help. */
+function makeOfC(project: Project): string | undefined {
+  const [first] = TASK_RUNNERS.make.tasks(project).keys();
+  return first && project.files.some((path) => /\.(c|cc|cpp|cxx)$/.test(path)) ? `make ${first}` : undefined;
+}
+
 export const NATIVE: Ecosystem[] = [
   {
     name: 'cargo',
@@ -98,7 +104,8 @@ export const BUILD_TOOLS: Ecosystem[] = [
       usesCtest(project)
         ? `cmake --build ${BUILD_FOLDER} && ctest --test-dir ${BUILD_FOLDER} --output-on-failure --no-tests=error`
         : undefined,
+    compile: () => `cmake -S . -B ${BUILD_FOLDER} && cmake --build ${BUILD_FOLDER}`,
   },
-  taskRunner('make'),
+  { ...taskRunner('make'), compile: makeOfC },
   taskRunner('just'),
 ];

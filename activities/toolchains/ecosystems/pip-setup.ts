@@ -1,4 +1,5 @@
 // The set-up of a Python project that has no lock file.
+import { shellWord } from '../../base/text/prose.ts';
 import type { Project } from '../project.ts';
 import { extrasOf, groupsOf, listsOf, namesPytest, pythonTest, RUNTIME_LISTS } from './python-project.ts';
 
@@ -32,7 +33,7 @@ function installsOf(project: Project, practice: string): string[] {
   const others = [
     ...lists.filter((name) => !hashed.includes(name)).map((name) => `-r ${name}`),
     ...(needsInstalling(project) ? [extras.length ? `-e '.[${extras.join(',')}]'` : '-e .'] : []),
-    ...groupsOf(project).map((requirement) => `'${requirement}'`),
+    ...groupsOf(project).map(shellWord),
     ...(namesPytest(project) ? ['pytest'] : []),
   ];
   return [...hashed.map((name) => `-r ${name}`), others.join(' ')].filter(Boolean);

@@ -1,4 +1,5 @@
 // What a Python project says that it needs, and how it is tested.
+import { parse } from 'smol-toml';
 import type { Project } from '../project.ts';
 
 const inFolder = (...names: string[]): string[] => names.map((name) => `requirements/${name}.txt`);
@@ -41,16 +42,32 @@ export function pythonTest(project: Project, python: string): string | undefined
   return `${python} -m unittest discover${folder ? ` -s ${folder}` : ''}${pattern}`;
 }
 
-/** The extras for development that a pyproject.toml has, each with its list. */
-export function extrasOf(project: Project): Map<string, string> {
-  const section = /^\[project\.optional-dependencies\]((\r?\n(?!\[).*)*)/m.exec(project.text('pyproject.toml'))?.[1];
-  const lists = (section ?? '').matchAll(/^(dev|tests?|testing)\s*=\s*(\[[\s\S]*?\])\s*$/gm);
-  return new Map([...lists].map(([, name = '', list = '']) => [name, list]));
+const FOR_DEVELOPMENT = /^(dev|tests?|testing)$/;
+
+/** A table of lists in pyproject.toml. If the file cannot be read, set-up will say what is wrong with it. */
+function listsIn(project: Project, ...keys: string[]): Map<string, unknown[]> {
+  try {
+    const table = keys.reduce((inner: unknown, key) => Object(inner)[key], parse(project.text('pyproject.toml')));
+    return new Map(Object.entries(Object(table)).map(([name, list]) => [name, [list].flat()]));
+  } catch {
+    return new Map();
+  }
 }
 
-/** Only a recent pip installs a dependency group by its name. */
+/** The extras for development, each with its requirements. */
+export const extrasOf = (project: Project): Map<string, unknown[]> =>
+  new Map([...listsIn(project, 'project', 'optional-dependencies')].filter(([name]) => FOR_DEVELOPMENT.test(name)));
+
+/** What the groups for development need from the index. Only a recent pip installs a group by its name. */
 export function groupsOf(project: Project): string[] {
-  const section = /^\[dependency-groups\]((\r?\n(?!\[).*)*)/m.exec(project.text('pyproject.toml'))?.[1] ?? '';
-  const lists = section.replace(/#.*|\{.*?\}/g, '').match(/^(dev|tests?|testing)\s*=\s*\[[\s\S]*?\]\s*$/gm) ?? [];
-  return lists.flatMap((list) => list.match(/(?<=")\w[\w.<>=!~,[\] *-]*(?=")/g) ?? []);
+  const groups = listsIn(project, 'dependency-groups');
+  const wanted = new Set([...groups.keys()].filter((name) => FOR_DEVELOPMENT.test(name)));
+  const requirements = new Set<string>();
+  // A set is walked as it grows, so groups that include groups are followed to the end.
+  for (const name of wanted)
+    for (const entry of groups.get(name) ?? []) {
+      if (typeof entry !== 'string') wanted.add(Object(entry)['include-group']);
+      else if (/^\w[^@]*$/.test(entry)) requirements.add(entry);
+    }
+  return [...requirements];
 }

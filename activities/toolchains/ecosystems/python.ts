@@ -93,7 +93,7 @@ export const PYTHON: Ecosystem[] = [
     checks(project: Project, practice: string): Record<string, string | false> {
       const installed = [
         ...listsOf(project, practice).map(project.text),
-        ...extrasOf(project).values(),
+        ...[...extrasOf(project).values()].flat(),
         ...groupsOf(project),
       ];
       return pythonChecks(project, practice, installed.join('\n'));

@@ -1,6 +1,6 @@
 // A runner that its settings tell to stop at the first failure says nothing of the tests after it.
 import { posix } from 'node:path';
-import { type Call, callsOf } from '../calls.ts';
+import { type PlainCommand, unfolded } from '../calls.ts';
 import { upFrom } from '../dependencies/files.ts';
 import type { Texts } from '../project.ts';
 
@@ -19,13 +19,14 @@ const COMMENT = /^\s*(\/\/|#).*/gm;
 const STOPS = /\b(bail|failFast)["']?: *(true|[1-9]\d*)\b|^ *--fail-fast\b|\bstopOn(Failure|Error|Defect)="true"/m;
 
 /** A runner takes its settings from the folder that it runs in, or from one above that. */
-function settingsOf({ command, folder }: Call): string[] {
+function settingsOf({ command, folder }: PlainCommand): string[] {
   const words = command.split(/\W+/);
   const names = Object.entries(SETTINGS).flatMap(([runner, files]) => (words.includes(runner) ? files : []));
   return upFrom(folder).flatMap((above) => names.map((name) => posix.join(above, name)));
 }
 
 export const stopsEarly = (command: string, project: Texts): boolean =>
-  callsOf(command, project)
+  unfolded(command, project)
+    .filter(({ isFollowed }) => !isFollowed)
     .flatMap(settingsOf)
     .some((path) => STOPS.test(project.text(path).replace(COMMENT, '')));
