@@ -118,6 +118,11 @@ test.each([
   expect([...texts]).toEqual([[path, after]]);
 });
 
+test('no package is added to a list that pins hashes', () => {
+  const files = { read: () => 'a==1 \\\n  --hash=sha256:00\n' };
+  expect(() => listRequirements({ files, folder: '.', packages: ['a'], dev: false }, [])).toThrow(/pins hashes/);
+});
+
 test.each([
   '/work/shop/',
   '/work',

@@ -1,5 +1,6 @@
 // pip writes no manifest, so a new requirement is put where the project keeps its others.
 import { basename, join } from 'node:path';
+import { InputError } from '../../base/errors.ts';
 import { DEV_LISTS, RUNTIME_LISTS } from '../ecosystems/python-project.ts';
 import type { Files } from './files.ts';
 import { requirementOf } from './manifests.ts';
@@ -23,8 +24,15 @@ export function listRequirements(
     const project = !list && inPyproject(files.read(pyproject) ?? '', bound('>='), dev);
     const [path = ''] = list ? [list] : lists;
     if (project) files.write(pyproject, project);
-    else files.write(path, inList(files.read(path) ?? '', bound('==')));
+    else files.write(path, inList(unhashed(files, path), bound('==')));
   }
+}
+
+/** pip refuses a list in which only some requirements have a hash. */
+function unhashed(files: Files, path: string): string {
+  const text = files.read(path) ?? '';
+  if (!/^[^#\n]*--hash/m.test(text)) return text;
+  throw new InputError(`${path} pins hashes, so no package can be added here. Say in your hand-in what you needed.`);
 }
 
 function inList(text: string, requirement: string): string {
