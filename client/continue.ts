@@ -2,7 +2,8 @@
 import type { Client } from '@temporalio/client';
 import { InputError } from '../activities/base/errors.ts';
 import { dollars, oneLine } from '../activities/base/text/prose.ts';
-import { type Branches, driftOf, readBranches } from '../activities/git/base.ts';
+import { type Branches, readBranches } from '../activities/git/branches.ts';
+import { driftOf } from '../activities/git/drift.ts';
 import { recordSteer } from '../activities/missions/human/answers.ts';
 import { basesOf, wasSquashed } from '../activities/missions/shipping/changes.ts';
 import { markForRestart, restart } from '../activities/missions/starting/restart.ts';

@@ -3,7 +3,7 @@ import { sum } from '../activities/base/sum.ts';
 import { abridged } from '../activities/base/text/abridged.ts';
 import { code, inline, section } from '../activities/base/text/markdown.ts';
 import { bullets, count, dollars, lines, type Part, paragraphs } from '../activities/base/text/prose.ts';
-import type { Drift } from '../activities/git/base.ts';
+import type { Drift } from '../activities/git/drift.ts';
 import { readDrift } from '../activities/missions/shipping/changes.ts';
 import { caveatsLine } from '../activities/record/documents/checks.ts';
 import { conflictsOf, driftLine } from '../activities/record/documents/drift.ts';

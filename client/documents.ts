@@ -1,7 +1,7 @@
 // A mission's report and conversations, as the client gives them.
 import { InputError } from '../activities/base/errors.ts';
 import { count } from '../activities/base/text/prose.ts';
-import type { Drift } from '../activities/git/base.ts';
+import type { Drift } from '../activities/git/drift.ts';
 import { archive } from '../activities/missions/ending.ts';
 import { readDrift } from '../activities/missions/shipping/changes.ts';
 import { driftSection } from '../activities/record/documents/drift.ts';

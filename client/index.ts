@@ -1,7 +1,7 @@
 // The package's main entry.
 export { InputError } from '../activities/base/errors.ts';
 export type { PullRequest } from '../activities/forge/pull-request.ts';
-export type { Drift } from '../activities/git/base.ts';
+export type { Drift } from '../activities/git/drift.ts';
 export type { Directive } from '../activities/lessons/directives.ts';
 export type { Finding, Pattern } from '../activities/lessons/findings.ts';
 export type { MissionEvent } from '../activities/record/events.ts';

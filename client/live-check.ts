@@ -52,8 +52,9 @@ export const liveChecks = (repo: string | undefined, dialogue: Dialogue): Promis
   tryModels(repo, dialogue).catch((error: unknown) => [{ name: 'live', ok: false, detail: messageOf(error) }]);
 
 async function tryModels(repo: string | undefined, { say, confirm }: Dialogue): Promise<Check[]> {
-  const settings = loadSettings();
-  const target = repo ? await inspectTarget({ goal: 'A check', repo }, settings) : undefined;
+  const general = loadSettings();
+  const target = repo ? await inspectTarget({ goal: 'A check', repo }, general) : undefined;
+  const settings = target?.settings ?? general;
   const models = modelsOf(settings, target?.launch?.roles);
   checkPrices(models, settings);
   const messages = new Messages(await openEndpoint());

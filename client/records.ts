@@ -1,6 +1,6 @@
 // The part of the client that needs only the record, and so works with nothing running.
 import type { PullRequest } from '../activities/forge/pull-request.ts';
-import type { Drift } from '../activities/git/base.ts';
+import type { Drift } from '../activities/git/drift.ts';
 import type { Directive } from '../activities/lessons/directives.ts';
 import type { Finding, Pattern } from '../activities/lessons/findings.ts';
 import { type MissionEvent, readEvents } from '../activities/record/events.ts';

@@ -1,14 +1,16 @@
 // The repository that a user names at launch, looked over while they are still at the desk.
-import { mkdtempSync, rmSync } from 'node:fs';
+
 import { resolve } from 'node:path';
 import { InputError, messageOf } from '../activities/base/errors.ts';
+import { inScratch } from '../activities/base/scratch.ts';
 import { inHome } from '../activities/base/settings/home.ts';
 import { settingsFor } from '../activities/base/settings/repositories.ts';
 import type { Settings } from '../activities/base/settings/schema.ts';
 import { count, oneLine, type Part } from '../activities/base/text/prose.ts';
 import { isUrl, splitSecret } from '../activities/git/address.ts';
-import { baseBranchIn } from '../activities/git/base.ts';
-import { checkGit, credentialConfig, saveCredential, userGit } from '../activities/git/git.ts';
+import { baseBranchIn } from '../activities/git/branches.ts';
+import { checkGit, remoteGit, saveCredential, userGit } from '../activities/git/git.ts';
+import { remoteRefs } from '../activities/git/remote-refs.ts';
 import { commitConfigIn, trySigner } from '../activities/git/signing.ts';
 import { nameOf, openSource, resolveBase, uncommittedIn } from '../activities/git/source.ts';
 import { commitUncommitted, nestedIn } from '../activities/git/uncommitted.ts';
@@ -31,12 +33,12 @@ export interface Target {
   remarks: Part[];
 }
 
-function idsIn(refs: string): Set<string> {
-  if (/(^|\t)refs\/heads\/bishop$/m.test(refs))
+function idsIn(refs: string[]): Set<string> {
+  if (refs.includes('refs/heads/bishop'))
     throw new InputError(
       'The repository has a branch named bishop, so git cannot make bishop/ID beside it. Rename it.',
     );
-  return new Set(refs.match(/(?<=\/bishop\/)[^\s/]+/g));
+  return new Set(refs.flatMap((ref) => /\/bishop\/([^/]+)/.exec(ref)?.[1] ?? []));
 }
 
 export async function inspectTarget(
@@ -81,7 +83,7 @@ async function inspectFolder(given: MissionInput, general: Settings, withUncommi
     input: { ...input, repo: source.path, base },
     repository,
     baseBranch,
-    taken: idsIn(refs),
+    taken: idsIn(refs.split('\n')),
     settings,
     launch,
     remarks: [...remarks, left, apart, await leftBehind(source, settings.copy, launch.folder)],
@@ -91,26 +93,20 @@ async function inspectFolder(given: MissionInput, general: Settings, withUncommi
 async function inspectUrl(input: MissionInput, general: Settings): Promise<Target> {
   const { repo, credential } = splitSecret(input.repo);
   const repository = await nameOf(repo);
-  const scratch = { own: mkdtempSync(inHome('launch-')) };
-  try {
-    if (credential) saveCredential(scratch, credential);
-    const listing = ['ls-remote', '--', repo, 'HEAD', 'refs/heads/*'];
-    const refs = await userGit(scratch.own)([...credentialConfig(scratch), ...listing], { unattended: true }).catch(
-      (error) => {
-        throw new InputError(`${repo} cannot be read. ${messageOf(error)}`);
-      },
-    );
-    if (!refs) throw new InputError(`${repo} has no commit yet. A mission starts from one.`);
-    return {
-      input: { ...input, repo },
-      repository,
-      settings: settingsFor(general, { repo, repository }),
-      credential,
-      baseBranch: await baseBranchIn(input),
-      taken: idsIn(refs),
-      remarks: [],
-    };
-  } finally {
-    rmSync(scratch.own, { recursive: true, force: true });
-  }
+  const { tips } = await inScratch((own) => {
+    if (credential) saveCredential({ own }, credential);
+    return remoteRefs(remoteGit({ own }), repo, ['HEAD', 'refs/heads/*']);
+  }, inHome()).catch((error) => {
+    throw new InputError(`${repo} cannot be read. ${messageOf(error)}`);
+  });
+  if (!tips.size) throw new InputError(`${repo} has no commit yet. A mission starts from one.`);
+  return {
+    input: { ...input, repo },
+    repository,
+    settings: settingsFor(general, { repo, repository }),
+    credential,
+    baseBranch: await baseBranchIn(input),
+    taken: idsIn([...tips.keys()]),
+    remarks: [],
+  };
 }

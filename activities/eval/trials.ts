@@ -8,7 +8,7 @@ import { FIRST_TRIAL, type Trial, trialAfter } from '../../workflows/trial-order
 import { messageOf } from '../base/errors.ts';
 import { privateFolder } from '../base/settings/home.ts';
 import { sum } from '../base/sum.ts';
-import { tipOf } from '../git/clone.ts';
+import { tipOf } from '../git/remote-refs.ts';
 import { conclude } from '../missions/ending.ts';
 import type { Services } from '../missions/services.ts';
 import { register } from '../missions/starting/register.ts';

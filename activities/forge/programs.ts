@@ -3,7 +3,7 @@ import { execa } from 'execa';
 import { codeOf } from '../base/errors.ts';
 import { plain, tail } from '../base/text/prose.ts';
 import { folderAt, nameOfUrl } from '../git/address.ts';
-import { openMirror } from '../git/base.ts';
+import { openMirror } from '../git/mirror.ts';
 import { readConfig, remotesIn } from '../git/source.ts';
 
 export type Program = 'gh' | 'glab';

@@ -1,7 +1,8 @@
 // Tells the commits that the user stands behind from those that a mission wrote and nobody has merged.
 import type { Layout } from '../sandbox/layout.ts';
-import { isUrl, nameOfUrl } from './address.ts';
+import { folderAt } from './address.ts';
 import { type Git, objectGit, userGit } from './git.ts';
+import { remoteRefs } from './remote-refs.ts';
 import { openSource, readConfig } from './source.ts';
 
 const MAIN_NAMES = ['main', 'master', 'trunk', 'develop'];
@@ -15,6 +16,7 @@ interface History {
   missions: string[];
 }
 
+const branchOf = (ref: string): string => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '');
 const isMissions = (branch: string): boolean => branch.startsWith('bishop/');
 const rowsOf = (output: string): string[][] => output.split('\n').flatMap((row) => (row ? [row.split(/\s/)] : []));
 
@@ -25,10 +27,8 @@ export async function lastTrustedCommit(
   base: string,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const { git, mains, missions } =
-    isUrl(repo) && !repo.startsWith('file:')
-      ? await remoteHistory(layout, repo, base, signal)
-      : await localHistory(isUrl(repo) ? nameOfUrl(repo) : repo);
+  const folder = folderAt(repo);
+  const { git, mains, missions } = await (folder ? localHistory(folder) : remoteHistory(layout, repo, base, signal));
   if (mains.includes(base)) return base;
   const unmerged = async (tips: string[], ...options: string[]): Promise<string[][]> => {
     const input = [...tips, ...mains.map((tip) => `^${tip}`), ''].join('\n');
@@ -50,7 +50,6 @@ export async function lastTrustedCommit(
 async function localHistory(repo: string): Promise<History> {
   const { path, bare } = await openSource(repo);
   const git = userGit(path);
-  const branchOf = (ref: string): string => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '');
   const [listed, usual, head] = await Promise.all([
     git(['for-each-ref', '--format=%(objectname) %(refname) %(symref)', 'refs/heads', 'refs/remotes']),
     readConfig(path, '^init\\.defaultbranch$'),
@@ -66,12 +65,9 @@ async function remoteHistory(layout: Layout, repo: string, base: string, signal:
   const git = objectGit(layout);
   const options = { signal, unattended: true };
   const patterns = ['HEAD', ...[...MAIN_NAMES, 'bishop/*'].map((name) => `refs/heads/${name}`)];
-  const listed = await git(['ls-remote', '--symref', '--', repo, ...patterns], options);
-  const head = /^ref: refs\/heads\/(\S+)\tHEAD$/m.exec(listed)?.[1] ?? '';
-  const refs = rowsOf(listed)
-    .filter(([tip]) => tip !== 'ref:')
-    .map(([tip = '', ref = '']) => ({ tip, branch: ref === 'HEAD' ? head : ref.replace('refs/heads/', '') }));
-  const tips = tipsOf(refs, [head]);
+  const { tips: listed, head = '' } = await remoteRefs(git, repo, patterns, signal);
+  const refs = [...listed].map(([ref, tip]) => ({ tip, branch: branchOf(ref === 'HEAD' ? head : ref) }));
+  const tips = tipsOf(refs, [branchOf(head)]);
   const fetch = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head'];
   if (tips.mains.length && !tips.mains.includes(base)) await git([...fetch, '--', repo, ...tips.mains], options);
   return { git, ...tips };

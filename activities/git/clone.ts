@@ -67,14 +67,6 @@ export async function fetchIfMissing(layout: Layout, repo: string, commit: strin
   await objectGit(layout)(['cat-file', '-e', commit]).catch(() => fetchCommit(layout, repo, commit, signal));
 }
 
-/** The commit that a branch is at in the mission's repository, if it is there. */
-export async function tipOf(layout: Layout, repo: string, branch: string): Promise<string | undefined> {
-  const listed = await objectGit(layout)(['ls-remote', ...servedBy(repo), '--', repo, `refs/heads/${branch}`], {
-    unattended: true,
-  });
-  return listed.split('\t')[0] || undefined;
-}
-
 export async function checkOut(layout: Layout, commit: string): Promise<void> {
   await workspaceGit(layout)([
     ...asConfig(['checkout.workers=0']),

@@ -24,9 +24,10 @@ export async function readFiles(git: Git, commit: string, paths: string[]): Prom
   let rest = await git.bytes(['cat-file', '--batch=%(objecttype) %(objectsize)', '--follow-symlinks'], { input });
   for (const path of paths) {
     const start = rest.indexOf('\n') + 1;
-    const [type, size] = rest.toString('utf8', 0, start - 1).split(' ');
+    // The line for a missing file repeats its name, and gives no size.
+    const [, type, size] = /^(\w+) (\d+)\n/.exec(rest.toString('utf8', 0, start)) ?? [];
     if (type === 'blob') contents.set(path, rest.subarray(start, start + Number(size)));
-    rest = rest.subarray(size === 'missing' ? start : start + Number(size) + 1);
+    rest = rest.subarray(size ? start + Number(size) + 1 : start);
   }
   return contents;
 }

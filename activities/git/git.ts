@@ -1,6 +1,6 @@
 // Bishop's own git commands, which run outside the sandbox and so must never act on anything a model wrote.
 import { existsSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import type { Run } from '../base/running.ts';
 import { runProgram } from '../base/spawning.ts';
@@ -72,7 +72,7 @@ function gitAt(cwd: string, prefix: string[], own: NodeJS.ProcessEnv = {}): Git 
   return Object.assign(run, { bytes });
 }
 
-/** In a repository of the user's, with their settings. It only ever reads. */
+/** With the user's settings, filters included, as in a repository of theirs. */
 export const userGit = (folder: string): Git => gitAt(folder, [], { GIT_OPTIONAL_LOCKS: '0' });
 
 /** Stands in for the user's settings in `workspaceGit`. */
@@ -113,6 +113,10 @@ export const objectGit = (layout: Layout): Git =>
     GIT_WORK_TREE: layout.own,
     GIT_INDEX_FILE: join(layout.own, 'no-index'),
   });
+
+/** For asking a mission's repository, with the user's credentials. It needs no clone, and takes none that lies above. */
+export const remoteGit = (layout: Pick<Layout, 'own'>): Git =>
+  gitAt(layout.own, credentialConfig(layout), { GIT_CEILING_DIRECTORIES: dirname(layout.own) });
 
 /**
  * Offers what came in the mission's URL, and never lets the user's own helpers store it. They are still asked for

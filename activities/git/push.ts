@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import { messageOf } from '../base/errors.ts';
 import { shellWord } from '../base/text/prose.ts';
 import { folderAt, isUrl } from './address.ts';
-import { TRUSTED, tipOf } from './clone.ts';
+import { TRUSTED } from './clone.ts';
 import { changedPaths } from './files.ts';
 import { asConfig, type Git, objectGit } from './git.ts';
 import { pushLargeFiles } from './lfs.ts';
+import { tipOf } from './remote-refs.ts';
 import { openSource } from './source.ts';
 import type { Workspace } from './workspace.ts';
 

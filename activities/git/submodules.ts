@@ -1,11 +1,12 @@
 // Submodules are checked out at the commits that the base pins, and stay read-only.
+
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { messageOf } from '../base/errors.ts';
 import { oneLine } from '../base/text/prose.ts';
 import type { Layout } from '../sandbox/layout.ts';
-import { isUrl, splitSecret } from './address.ts';
+import { folderAt, isUrl, splitSecret } from './address.ts';
 import { asConfig, credentialConfig, fields, userGit } from './git.ts';
 import { type LocalSource, readConfig } from './source.ts';
 
@@ -38,7 +39,7 @@ export async function checkOutSubmodules(
   const source = typeof origin === 'string' ? undefined : origin;
   const config = [
     ...(folder ? [] : [`remote.origin.url=${await upstreamOf(origin)}`]),
-    ...(typeof origin === 'string' && !origin.startsWith('file:') ? [] : ['protocol.file.allow=always']),
+    ...(typeof origin === 'string' && !folderAt(origin) ? [] : ['protocol.file.allow=always']),
   ];
   const declared = await readConfig(here, '^submodule\\.', '.gitmodules');
   for (const [key, path] of declared) {

@@ -1,8 +1,9 @@
 // Makes a commit of what the user has not committed. Their files, index, stash and branches stay as they are.
-import { copyFileSync, existsSync, mkdtempSync, rmSync, statSync, utimesSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+
+import { copyFileSync, existsSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../base/errors.ts';
+import { inScratch } from '../base/scratch.ts';
 import { fields, userGit } from './git.ts';
 import { commitConfigIn, commitTree } from './signing.ts';
 import type { LocalSource } from './source.ts';
@@ -19,9 +20,8 @@ export async function commitUncommitted({ path }: LocalSource, head: string, nes
   if (await git(['ls-files', '--unmerged']))
     throw new InputError(`${path} has unresolved conflicts. Resolve them, or leave the uncommitted work out.`);
   const index = await git(['rev-parse', '--path-format=absolute', '--git-path', 'index']);
-  const scratch = mkdtempSync(join(tmpdir(), 'bishop-index-'));
-  const env = { GIT_INDEX_FILE: join(scratch, 'index') };
-  try {
+  const tree = await inScratch(async (scratch) => {
+    const env = { GIT_INDEX_FILE: join(scratch, 'index') };
     if (existsSync(index)) {
       copyFileSync(index, env.GIT_INDEX_FILE);
       // git takes a file that is older than the index to be unchanged, if its size and times are.
@@ -29,9 +29,7 @@ export async function commitUncommitted({ path }: LocalSource, head: string, nes
     }
     // A nested repository would be committed as a link that leads nowhere.
     await git(['add', '--all', '--', '.', ...nested.map((folder) => `:(exclude,literal)${folder}`)], { env });
-    const tree = await git(['write-tree'], { env });
-    return await commitTree(git, await commitConfigIn(path), tree, [head], 'Work in progress, before the mission\n');
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+    return git(['write-tree'], { env });
+  });
+  return commitTree(git, await commitConfigIn(path), tree, [head], 'Work in progress, before the mission\n');
 }

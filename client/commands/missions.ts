@@ -2,7 +2,7 @@
 import { InputError } from '../../activities/base/errors.ts';
 import { count, paragraphs, plain } from '../../activities/base/text/prose.ts';
 import { unfinishedEvaluations } from '../../activities/eval/folder.ts';
-import type { Drift } from '../../activities/git/base.ts';
+import type { Drift } from '../../activities/git/drift.ts';
 import type { MissionEvent } from '../../activities/record/events.ts';
 import type { MissionStatus } from '../../activities/record/missions.ts';
 import { runningState } from '../../workers/background-state.ts';

@@ -11,7 +11,7 @@ import {
   paragraphs,
   plain,
 } from '../../activities/base/text/prose.ts';
-import type { Drift } from '../../activities/git/base.ts';
+import type { Drift } from '../../activities/git/drift.ts';
 import { caveatsLine, STANDINGS } from '../../activities/record/documents/checks.ts';
 import { conflictsOf, driftLine } from '../../activities/record/documents/drift.ts';
 import { bylineOf, timeOf } from '../../activities/record/documents/folder.ts';

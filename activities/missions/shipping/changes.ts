@@ -1,7 +1,8 @@
 // What a mission's branch changes, and how it stands to its base.
 import { branchOf } from '../../../workflows/status.ts';
 import { InputError } from '../../base/errors.ts';
-import { type Branches, type Drift, driftOf, isAncestor, readBranches } from '../../git/base.ts';
+import { type Branches, isAncestor, readBranches } from '../../git/branches.ts';
+import { type Drift, driftOf } from '../../git/drift.ts';
 import { userGit } from '../../git/git.ts';
 import { readArtifacts } from '../../record/artifacts.ts';
 import { haveCommits, type Mission, stepsOf } from '../../record/missions.ts';

@@ -4,7 +4,8 @@ import { InputError } from '../../base/errors.ts';
 import { lines } from '../../base/text/prose.ts';
 import { type Remote, remoteOf } from '../../forge/programs.ts';
 import { type PullRequest, propose, publish } from '../../forge/pull-request.ts';
-import { driftOf, readBranches } from '../../git/base.ts';
+import { readBranches } from '../../git/branches.ts';
+import { driftOf } from '../../git/drift.ts';
 import { pullRequestBody } from '../../record/documents/pull-request.ts';
 import { addEvent } from '../../record/events.ts';
 import { type MissionRecord, readMissionRecord } from '../../record/mission-record.ts';
@@ -42,7 +43,9 @@ export async function openPullRequest(db: Db, id: string, { unattended, closing 
   const remote = await requireRemote(mission.repo);
 
   await publish(remote, branch, unattended);
-  const into = (await stackedOn(db, record)) ?? base.name.replace(`${remote.name}/`, '');
+  const prefix = `${remote.name}/`;
+  const ownBase = base.name.startsWith(prefix) ? base.name.slice(prefix.length) : base.name;
+  const into = (await stackedOn(db, record)) ?? ownBase;
   const pullRequest = await propose(remote, {
     branch,
     base: into,

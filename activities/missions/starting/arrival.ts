@@ -8,7 +8,7 @@ import { tryAgainIn } from '../../base/retry.ts';
 import { oneLine } from '../../base/text/prose.ts';
 import { issueIn } from '../../forge/issue.ts';
 import { isUrl, splitSecret } from '../../git/address.ts';
-import { baseBranchIn } from '../../git/base.ts';
+import { baseBranchIn } from '../../git/branches.ts';
 import { nameOf } from '../../git/source.ts';
 import { flush, isShared } from '../../record/database.ts';
 import { addEvent } from '../../record/events.ts';

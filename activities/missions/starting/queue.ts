@@ -1,11 +1,11 @@
 // A mission that comes after another waits for it, and then starts from its branch.
+
 import type { SharedActivities } from '../../../workflows/activities.ts';
 import { branchOf, hasEnded } from '../../../workflows/status.ts';
 import { tryAgainIn } from '../../base/retry.ts';
 import { lines, oneLine } from '../../base/text/prose.ts';
-import { readBranches } from '../../git/base.ts';
-import { servedBy } from '../../git/clone.ts';
-import { credentialConfig, userGit } from '../../git/git.ts';
+import { readBranches } from '../../git/branches.ts';
+import { tipOf } from '../../git/remote-refs.ts';
 import { readArtifacts } from '../../record/artifacts.ts';
 import { addEvent, readHumanWords } from '../../record/events.ts';
 import { changeMission, findMission, getMission, type Mission, stepsOf } from '../../record/missions.ts';
@@ -54,9 +54,7 @@ export async function startingPoint(db: Db, layout: Layout, id: string): Promise
   const { repo, head } = earlier;
   // After a squash, work that built on its branch would conflict with the base.
   if ((await readDrift(db, earlier))?.merged) return (await readBranches(earlier)).base?.tip;
-  const ref = `refs/heads/${branchOf(after)}`;
-  const listing = [...credentialConfig(layout), 'ls-remote', ...servedBy(repo), '--', repo, ref];
   // It has no branch if it changed nothing, or has been merged and cleaned away.
-  if (await userGit(layout.own)(listing, { unattended: true })) return ref;
+  if (await tipOf(layout, repo, branchOf(after))) return `refs/heads/${branchOf(after)}`;
   return head ?? startingPoint(db, layout, after);
 }

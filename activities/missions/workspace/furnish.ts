@@ -1,4 +1,4 @@
-import { nameOfUrl } from '../../git/address.ts';
+import { folderAt } from '../../git/address.ts';
 import { checkOut } from '../../git/clone.ts';
 import { adoptLfs, fetchLargeFiles } from '../../git/lfs.ts';
 import { commitConfigIn, trySigner } from '../../git/signing.ts';
@@ -18,7 +18,8 @@ export async function furnish(
   base: string,
 ): Promise<{ workspace: Workspace; lacks: string[] }> {
   const repo = source?.path ?? mission.repo;
-  const onDisk = source ?? (repo.startsWith('file:') ? await openSource(nameOfUrl(repo)) : undefined);
+  const folder = folderAt(repo);
+  const onDisk = source ?? (folder ? await openSource(folder) : undefined);
   const [commitConfig, ownCheckouts] = await Promise.all([
     commitConfigIn(source?.path ?? layout.repo),
     onDisk ? checkoutsOf(onDisk) : [],

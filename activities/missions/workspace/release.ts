@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { branchOf } from '../../../workflows/status.ts';
-import { tipOf } from '../../git/clone.ts';
 import { hasWithheld } from '../../git/filters.ts';
 import { credentialFile } from '../../git/git.ts';
+import { tipOf } from '../../git/remote-refs.ts';
 import { restore } from '../../git/restore.ts';
 import { clearLocks } from '../../git/work-tree.ts';
 import { isSomeoneElses, openWorkspace, type Workspace } from '../../git/workspace.ts';

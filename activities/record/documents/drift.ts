@@ -2,7 +2,7 @@
 import { abridged } from '../../base/text/abridged.ts';
 import { code, codeBlock, inline, section } from '../../base/text/markdown.ts';
 import { bullets, count } from '../../base/text/prose.ts';
-import type { Drift } from '../../git/base.ts';
+import type { Drift } from '../../git/drift.ts';
 
 export function driftLine({ branch, commits, merged, conflicts }: Drift): string {
   if (merged) return `The work is merged into ${branch}.`;
