@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import { basename } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { InputError, messageOf } from '../activities/base/errors.ts';
-import { sum } from '../activities/base/sum.ts';
+import { sum } from '../activities/base/lists.ts';
 import { decode, decodeExactly } from '../activities/base/text/encoding.ts';
 import { oneLine } from '../activities/base/text/prose.ts';
 import { type Allowance, fitIn, type Visual } from '../activities/base/visuals.ts';

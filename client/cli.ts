@@ -4,7 +4,7 @@ import { CommanderError, InvalidArgumentError, program } from 'commander';
 import { InputError, messageOf } from '../activities/base/errors.ts';
 import { version } from '../activities/base/settings/home.ts';
 import { plain } from '../activities/base/text/prose.ts';
-import { does, dollars, each, number, roleModel } from './commands/defining.ts';
+import { does, each, number, parseDollars, roleModel } from './commands/defining.ts';
 import { defineLearningCommands } from './commands/learning.ts';
 import { EXIT, toJson } from './commands/session.ts';
 import { examples, overview } from './help.ts';
@@ -45,7 +45,7 @@ does(
     .option('--test <command>', 'runs the tests; "" for none (default: detected)')
     .option('--check <name=command>', 'a check beside the tests, repeatable; NAME= turns one off', namedCommand)
     .option('--setup <command>', 'installs dependencies; "" for none (default: detected)')
-    .option('--budget <usd>', 'the most to spend (default: your setting, or 25)', dollars)
+    .option('--budget <usd>', 'the most to spend (default: your setting, or 25)', parseDollars)
     .option('--model <role=model>', "a role's model for this mission; repeatable", roleModel)
     .option('--review-plan', 'wait for your approval of the plan')
     .option('--pr', 'open a pull request when it is done')
@@ -61,7 +61,7 @@ does(
     .command('continue [id] [text]')
     .description('send work back for more, or take it up where it stopped')
     .option('--update', 'bring in the base as it now is')
-    .option('--budget <usd>', "the mission's new total budget", dollars)
+    .option('--budget <usd>', "the mission's new total budget", parseDollars)
     .option('--detach', 'return as soon as it is under way')
     .addHelpText('after', examples('continue csv-export "Use semicolons."', 'continue csv-export --update')),
   async () => (await runs()).goOn,
@@ -83,7 +83,7 @@ does(
     .command('answer [id] [text]')
     .description("answer a blocked mission's question")
     .option('--accept', 'take the plan or the step as it stands')
-    .option('--budget <usd>', "the mission's new total budget", dollars)
+    .option('--budget <usd>', "the mission's new total budget", parseDollars)
     .option('--setup <command>', 'replaces the set-up command')
     .option('--test <command>', 'replaces the test command')
     .option('--check <name=command>', 'adds or replaces a check, repeatable; NAME= turns one off', namedCommand)

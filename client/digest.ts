@@ -1,5 +1,5 @@
 // The night in one page, with what needs the user first.
-import { sum } from '../activities/base/sum.ts';
+import { sum } from '../activities/base/lists.ts';
 import { abridged } from '../activities/base/text/abridged.ts';
 import { code, inline, section } from '../activities/base/text/markdown.ts';
 import { bullets, count, dollars, lines, type Part, paragraphs } from '../activities/base/text/prose.ts';
@@ -12,7 +12,7 @@ import { answerOf, readMissionRecord, testChangesOf, waiversOf } from '../activi
 import { type Mission, type MissionStatus, missionsIn, UNFINISHED } from '../activities/record/missions.ts';
 import type { Db } from '../activities/record/tables.ts';
 import { headlineOf } from '../workflows/status.ts';
-import { shortName } from './terminal/list.ts';
+import { shortName } from './repositories.ts';
 
 const DAY_MS = 24 * 3_600_000;
 /** Of those that are over, which each cost a look at the repository. */

@@ -2,9 +2,9 @@
 import { randomInt } from 'node:crypto';
 import type Anthropic from '@anthropic-ai/sdk';
 import { messageOf } from '../activities/base/errors.ts';
+import { sum } from '../activities/base/lists.ts';
 import { loadSettings } from '../activities/base/settings/load.ts';
 import type { Settings } from '../activities/base/settings/schema.ts';
-import { sum } from '../activities/base/sum.ts';
 import { dollars, lines } from '../activities/base/text/prose.ts';
 import { openEndpoint } from '../activities/model/endpoint.ts';
 import { Messages } from '../activities/model/messages.ts';

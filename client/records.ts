@@ -19,11 +19,11 @@ import type { Cleaned } from './clean.ts';
 import type { Digest } from './digest.ts';
 import type { CallLog, Report } from './documents.ts';
 import type { Imported } from './import/import.ts';
-import type { Approval, MeasuredDirective, Scope } from './review.ts';
+import type { Approval, MeasuredDirective, Scope } from './lessons.ts';
 
 // Each is loaded when it is first used, which keeps `bishop status` quick.
 const documents = () => import('./documents.ts');
-const review = () => import('./review.ts');
+const review = () => import('./lessons.ts');
 
 export class Records {
   protected readonly db: Db;

@@ -12,9 +12,9 @@ import { baseBranchIn } from '../activities/git/branches.ts';
 import { checkGit, remoteGit, saveCredential, userGit } from '../activities/git/git.ts';
 import { remoteRefs } from '../activities/git/remote-refs.ts';
 import { commitConfigIn, trySigner } from '../activities/git/signing.ts';
-import { nameOf, openSource, resolveBase, uncommittedIn } from '../activities/git/source.ts';
+import { openSource, repositoryNameOf, resolveBase, uncommittedIn } from '../activities/git/source.ts';
 import { commitUncommitted, nestedIn } from '../activities/git/uncommitted.ts';
-import { leftBehind } from '../activities/toolchains/copied-files.ts';
+import { leftBehind } from '../activities/toolchains/setup/copied-files.ts';
 import { type Launch, survey } from '../activities/toolchains/survey.ts';
 import type { MissionInput } from '../workflows/contract.ts';
 
@@ -61,7 +61,7 @@ async function inspectFolder(given: MissionInput, general: Settings, withUncommi
   const [committed, uncommitted, repository] = await Promise.all([
     resolveBase(source, input.base),
     uncommittedIn(source),
-    nameOf(source.path),
+    repositoryNameOf(source.path),
   ]);
   const settings = settingsFor(general, { repo: source.path, repository });
   const takesWork = withUncommitted && uncommitted.length > 0;
@@ -92,7 +92,7 @@ async function inspectFolder(given: MissionInput, general: Settings, withUncommi
 
 async function inspectUrl(input: MissionInput, general: Settings): Promise<Target> {
   const { repo, credential } = splitSecret(input.repo);
-  const repository = await nameOf(repo);
+  const repository = await repositoryNameOf(repo);
   const { tips } = await inScratch((own) => {
     if (credential) saveCredential({ own }, credential);
     return remoteRefs(remoteGit({ own }), repo, ['HEAD', 'refs/heads/*']);

@@ -1,5 +1,5 @@
 // Pictures and PDFs, as a model is shown them.
-import { sum } from './sum.ts';
+import { sum } from './lists.ts';
 import { count } from './text/prose.ts';
 
 export interface Visual {

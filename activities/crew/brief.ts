@@ -4,7 +4,7 @@ import type { Settings } from '../base/settings/schema.ts';
 import { codeBlock, section } from '../base/text/markdown.ts';
 import { bullets, clip, lines, oneLine, paragraphs, shellWord } from '../base/text/prose.ts';
 import { captionOf } from '../base/visuals.ts';
-import { nameOf } from '../git/diff.ts';
+import { printablePath } from '../git/diff.ts';
 import type { Directive } from '../lessons/directives.ts';
 import type { Attachments, Plan } from '../record/artifacts.ts';
 import { checksOf } from '../record/checks.ts';
@@ -129,8 +129,9 @@ const UNMARKED =
 export function instructionsOf({ plan, status }: MissionRecord, step: number): string {
   const { conflicts, unmarked = [] } = status.steps.find(({ id }) => id === step)?.merge ?? {};
   const merged =
-    conflicts && (conflicts.length ? `These files conflict:\n${bullets(conflicts.map(nameOf))}` : 'No file conflicts.');
-  const sides = unmarked.length && `${UNMARKED}\n${bullets(unmarked.map(nameOf))}`;
+    conflicts &&
+    (conflicts.length ? `These files conflict:\n${bullets(conflicts.map(printablePath))}` : 'No file conflicts.');
+  const sides = unmarked.length && `${UNMARKED}\n${bullets(unmarked.map(printablePath))}`;
   return quoted(lines(plan?.steps.find(({ id }) => id === step)?.instructions, merged, sides));
 }
 

@@ -5,7 +5,7 @@ import { abridged } from '../base/text/abridged.ts';
 import { codeBlock } from '../base/text/markdown.ts';
 import { bullets, count, lines, oneLine, type Part, paragraphs, tail } from '../base/text/prose.ts';
 import { verdictOn } from '../record/documents/checks.ts';
-import type { CheckResult, JudgedCheck, Standing } from '../toolchains/comparison.ts';
+import type { CheckResult, JudgedCheck, Standing } from '../toolchains/checks/comparison.ts';
 
 export const FRESH_CHECKOUT =
   'The checks ran on a fresh checkout of the work, set up again with no network. It has only what git will commit: ' +

@@ -3,10 +3,10 @@
 import { HOOKS, TEST } from '../../workflows/check-names.ts';
 import { abridged } from '../base/text/abridged.ts';
 import { oneLine } from '../base/text/prose.ts';
-import { nameOf } from '../git/diff.ts';
+import { printablePath } from '../git/diff.ts';
 import { verdictOn } from '../record/documents/checks.ts';
 import type { Issue, Round } from '../record/rounds.ts';
-import type { JudgedCheck } from '../toolchains/comparison.ts';
+import type { JudgedCheck } from '../toolchains/checks/comparison.ts';
 import type { ReviewHandIn } from './hand-ins.ts';
 
 const raised = (step: number, name: string, summary: string): Issue => ({
@@ -19,14 +19,14 @@ export const conflictIssue = (step: number, files: string[]): Issue =>
   raised(
     step,
     'conflict',
-    `The work has merge conflicts. Resolve them in: ${abridged(files, 40).map(nameOf).join(', ')}`,
+    `The work has merge conflicts. Resolve them in: ${abridged(files, 40).map(printablePath).join(', ')}`,
   );
 
 const unsettledIssue = (step: number, files: string[]): Issue =>
   raised(
     step,
     'sides',
-    `No side has been chosen for these files, which conflict with no markers. Change each, or say in the summary why it stays: ${abridged(files, 40).map(nameOf).join(', ')}`,
+    `No side has been chosen for these files, which conflict with no markers. Change each, or say in the summary why it stays: ${abridged(files, 40).map(printablePath).join(', ')}`,
   );
 
 export const mergedIssue = (step: number, broken: JudgedCheck[]): Issue =>

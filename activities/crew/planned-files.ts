@@ -1,7 +1,7 @@
 // The files that the plan names for a step. Shown in a brief, they save the turns that would go on reading them.
 import { codeBlock, section } from '../base/text/markdown.ts';
 import { bullets, paragraphs } from '../base/text/prose.ts';
-import { nameOf } from '../git/diff.ts';
+import { printablePath } from '../git/diff.ts';
 import { inRepository, readTexts } from '../git/files.ts';
 import { objectGit } from '../git/git.ts';
 import type { Plan } from '../record/artifacts.ts';
@@ -41,7 +41,10 @@ export async function showFiles(
       ...some.map(
         (path) =>
           texts.has(path) &&
-          section(`The whole of ${nameOf(path)}, as it was when this call began`, codeBlock(texts.get(path) ?? '')),
+          section(
+            `The whole of ${printablePath(path)}, as it was when this call began`,
+            codeBlock(texts.get(path) ?? ''),
+          ),
       ),
     );
   const unseen = paths.filter((path) => !texts.has(path));
@@ -49,7 +52,7 @@ export async function showFiles(
     common: shown(common),
     own: paragraphs(
       shown(own),
-      section('Also named by the plan, but missing, too large or not plain text', bullets(unseen.map(nameOf))),
+      section('Also named by the plan, but missing, too large or not plain text', bullets(unseen.map(printablePath))),
     ),
   };
 }

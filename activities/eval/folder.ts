@@ -8,7 +8,7 @@ import type { Trial } from '../../workflows/trial-order.ts';
 import { inHome } from '../base/settings/home.ts';
 import type { Roles } from '../base/settings/schema.ts';
 import type { Rule } from '../lessons/directives.ts';
-import type { CheckResult } from '../toolchains/comparison.ts';
+import type { CheckResult } from '../toolchains/checks/comparison.ts';
 
 /** The repository whose history is used. */
 export interface History {

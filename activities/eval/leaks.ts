@@ -6,8 +6,8 @@ import { changedPaths, pathsIn, readFiles } from '../git/files.ts';
 import type { Git } from '../git/git.ts';
 import { Sandbox } from '../sandbox/sandbox.ts';
 import { systemPaths } from '../sandbox/system.ts';
-import { codingGrant } from '../toolchains/grants.ts';
-import { canChangeWhatRuns } from '../toolchains/test-changes.ts';
+import { canChangeWhatRuns } from '../toolchains/checks/test-changes.ts';
+import { codingGrant } from '../toolchains/registries/grants.ts';
 import type { Exam } from './exam.ts';
 import { belongsToTests } from './real-tests.ts';
 

@@ -1,9 +1,9 @@
 // Whether a trial's work solves its case.
 import { changedPaths, pathsIn } from '../git/files.ts';
 import { objectGit } from '../git/git.ts';
-import { type CheckResult, judge } from '../toolchains/comparison.ts';
-import { canChangeWhatRuns } from '../toolchains/test-changes.ts';
-import { pathsRunBy } from '../toolchains/test-command.ts';
+import { type CheckResult, judge } from '../toolchains/checks/comparison.ts';
+import { canChangeWhatRuns } from '../toolchains/checks/test-changes.ts';
+import { pathsRunBy } from '../toolchains/checks/test-command.ts';
 import { type Exam, examine } from './exam.ts';
 import type { Suite } from './folder.ts';
 import { belongsToTests, type Mix } from './real-tests.ts';

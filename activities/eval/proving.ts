@@ -2,7 +2,7 @@
 
 import { SET_UP, TEST } from '../../workflows/check-names.ts';
 import { oneLine, tail } from '../base/text/prose.ts';
-import { type CheckResult, judge } from '../toolchains/comparison.ts';
+import { type CheckResult, judge } from '../toolchains/checks/comparison.ts';
 import { type Exam, examine, type Named, type Tried } from './exam.ts';
 import type { Case, Suite } from './folder.ts';
 import { failsBeyond, shortfallIn } from './marking.ts';

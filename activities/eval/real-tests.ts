@@ -4,7 +4,7 @@ import { changedPaths, pathsIn } from '../git/files.ts';
 import { fields, type Git, nulSeparated, objectGit } from '../git/git.ts';
 import { scratchCommit } from '../git/merge.ts';
 import type { Layout } from '../sandbox/layout.ts';
-import { canChangeWhatRuns, isTestFile } from '../toolchains/test-changes.ts';
+import { canChangeWhatRuns, isTestFile } from '../toolchains/checks/test-changes.ts';
 
 const TEST_DATA = /(^|\/)(_*fixtures?_*|test[_-]?(data|files|utils?|helpers?))\/|(^|\/)conftest\.py$|\.(snap|golden)$/i;
 

@@ -6,8 +6,8 @@ import type { EvaluationActivities, EvaluationEnding, Stop } from '../../workflo
 import { branchOf, tidyUsd } from '../../workflows/status.ts';
 import { FIRST_TRIAL, type Trial, trialAfter } from '../../workflows/trial-order.ts';
 import { messageOf } from '../base/errors.ts';
+import { sum } from '../base/lists.ts';
 import { privateFolder } from '../base/settings/home.ts';
-import { sum } from '../base/sum.ts';
 import { tipOf } from '../git/remote-refs.ts';
 import { conclude } from '../missions/ending.ts';
 import type { Services } from '../missions/services.ts';

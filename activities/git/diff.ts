@@ -78,7 +78,7 @@ const reviewFile = ({ review, repo }: Layout, name: string, ending: string): str
 function describeFile({ path, from, change, lines, bytes, patch = '' }: ChangedFile): string {
   const size = lines ? `+${lines.added} -${lines.removed}` : `binary${bytes ? `, ${count(bytes, 'byte')}` : ''}`;
   const stored = LFS_POINTER.test(patch) ? ' (in Git LFS, so the diff shows only its pointer)' : '';
-  return `${nameOf(path)}: ${change}${from ? ` from ${nameOf(from)}` : ''}, ${size}${stored}`;
+  return `${printablePath(path)}: ${change}${from ? ` from ${printablePath(from)}` : ''}, ${size}${stored}`;
 }
 
 /** The diff for a brief: every file listed, and as many patches as fit, smallest first. */
@@ -117,7 +117,7 @@ export function presentDiff(layout: Layout, files: ChangedFile[], name: string =
 const spelt = (text: string): string => text.replace(/(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, codePoint);
 
 /** A file's name on one line, whatever is in it. */
-export const nameOf = (path: string): string => spelt(path).replaceAll('\n', codePoint);
+export const printablePath = (path: string): string => spelt(path).replaceAll('\n', codePoint);
 
 const fenced = (patch: string): string => codeBlock(spelt(patch.replaceAll('\r\n', '␍\n')), 'diff');
 

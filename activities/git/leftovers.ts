@@ -1,9 +1,10 @@
 // Remembers who made the paths that are in a work tree and not in its commits.
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { union } from '../base/lists.ts';
 import type { Layout } from '../sandbox/layout.ts';
-import { bytesOf } from './strays.ts';
-import { ignoreLineFor, NEVER_COMMITTED, union } from './work-tree.ts';
+import { bytesOf } from './raw-paths.ts';
+import { ignoreLineFor, NEVER_COMMITTED } from './work-tree.ts';
 import { readOwn, writeOwn } from './workspace.ts';
 
 interface Leftovers {

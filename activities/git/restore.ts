@@ -1,9 +1,10 @@
 // Puts a work tree in order after set-up, an install or a check has run in it.
 import { basename } from 'node:path';
+import { union, without } from '../base/lists.ts';
 import type { Layout } from '../sandbox/layout.ts';
 import { nulSeparated, workspaceGit } from './git.ts';
 import { leftoversOf, remember } from './leftovers.ts';
-import { type Changes, changesIn, evenIfLocked, forReaders, remove, union, without } from './work-tree.ts';
+import { type Changes, changesIn, evenIfLocked, forReaders, remove } from './work-tree.ts';
 import { readOwn, writeOwn } from './workspace.ts';
 
 const UNDONE = 'template-undone';

@@ -2,13 +2,16 @@
 // `git add` is never used: it runs git inside any nested repository, with whatever settings a model gave that one.
 import { existsSync, lstatSync, type Stats } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
+import { union, without } from '../base/lists.ts';
 import type { Layout } from '../sandbox/layout.ts';
 import { withheldFolder, withholdFiltered } from './filters.ts';
 import { nulSeparated, workspaceGit } from './git.ts';
 import { leftoversOf, noteLeftovers, remember } from './leftovers.ts';
-import { type Intent, isNamedIn, onDisk, straysAmong, undoLineEndings } from './strays.ts';
+import { undoLineEndings } from './line-endings.ts';
+import { onDisk } from './raw-paths.ts';
+import { type Intent, isNamedIn, straysAmong } from './strays.ts';
 import { userRulesOf } from './user-rules.ts';
-import { changesIn, evenIfLocked, forReaders, remove, union, without } from './work-tree.ts';
+import { changesIn, evenIfLocked, forReaders, remove } from './work-tree.ts';
 
 const REMOVED = ' (removed, because the tests make it too; a file made with the write tool is kept)';
 

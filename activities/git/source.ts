@@ -56,7 +56,7 @@ export async function remotesIn(folder: string): Promise<Map<string, string>> {
 }
 
 /** A repository is known by its remote, else by its path. A clone of a local repository is known as that one is. */
-export async function nameOf(repo: string, seen: string[] = []): Promise<string> {
+export async function repositoryNameOf(repo: string, seen: string[] = []): Promise<string> {
   const location = isUrl(repo) ? nameOfUrl(repo) : repo;
   if (isUrl(repo) && !location.startsWith('/')) return location;
   const source = await openSource(location).catch(() => undefined);
@@ -66,7 +66,7 @@ export async function nameOf(repo: string, seen: string[] = []): Promise<string>
   const remote = remotes.get('origin') ?? [...remotes.values()][0];
   // An address in a form that is not understood here could hold a password.
   if (!remote || seen.includes(own) || (!isUrl(remote) && remote.includes(':'))) return own;
-  return nameOf(isUrl(remote) ? remote : resolve(own, remote), [...seen, own]);
+  return repositoryNameOf(isUrl(remote) ? remote : resolve(own, remote), [...seen, own]);
 }
 
 /** Every folder where the user keeps this repository's files. */

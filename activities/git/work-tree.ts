@@ -5,9 +5,9 @@ import { abridged } from '../base/text/abridged.ts';
 import { type Layout, unlock } from '../sandbox/layout.ts';
 import { DRAFT } from '../tools/files.ts';
 import { fields, type Git, workspaceGit } from './git.ts';
-import { bytesOf, onDisk } from './strays.ts';
+import { bytesOf, onDisk } from './raw-paths.ts';
 
-/** Paths travel as Latin-1 here, which keeps the bytes of a name that is not UTF-8. A trailing slash marks a folder. */
+/** A trailing slash marks a folder. */
 export interface Changes {
   untracked: string[];
   changed: string[];
@@ -19,13 +19,6 @@ export const NEVER_COMMITTED = [DRAFT, '__pycache__/'];
 const MOST_NAMED = 40;
 
 export const forReaders = (paths: string[]): string[] => abridged(paths, MOST_NAMED).map((path) => `${bytesOf(path)}`);
-export const union = (a: string[], b: string[]): string[] => [...new Set([...a, ...b])];
-
-export function without(paths: string[], unwanted: string[]): string[] {
-  const set = new Set(unwanted);
-  return paths.filter((path) => !set.has(path));
-}
-
 /** Removes a path, and the folders that this leaves empty. */
 export function remove(layout: Layout, path: string): void {
   rmSync(onDisk(layout, path), { recursive: true, force: true });

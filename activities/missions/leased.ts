@@ -8,7 +8,7 @@ import { inHome } from '../base/settings/home.ts';
 import { clip } from '../base/text/prose.ts';
 import { openWorkspace, type Workspace } from '../git/workspace.ts';
 import { flush } from '../record/database.ts';
-import { latestEventId } from '../record/events.ts';
+import { lastEventId } from '../record/events.ts';
 import { stash } from '../record/texts.ts';
 import { Lease } from './lease.ts';
 import { outlineOf } from './outline.ts';
@@ -58,7 +58,7 @@ export function leased<Name extends keyof HostWork>(
       line.lease = lease;
       let before = 0;
       const outcome = await holding(lease, step, async () => {
-        before = await latestEventId(services.db, job.mission);
+        before = await lastEventId(services.db, job.mission);
         if (!tidying) checkFitToWork(lease);
         return work(lease, job);
       });

@@ -1,6 +1,6 @@
 // What an activity's result says in Temporal's history, so that the Web UI tells a mission's story.
 import type { Outline } from '../../workflows/activities.ts';
-import { sum } from '../base/sum.ts';
+import { sum } from '../base/lists.ts';
 import { oneLine } from '../base/text/prose.ts';
 import { type MissionEvent, readEvents } from '../record/events.ts';
 import type { Db } from '../record/tables.ts';

@@ -1,6 +1,6 @@
 // The Batches API, used for one request a batch. A ticket is that request's `custom_id`.
 import type Anthropic from '@anthropic-ai/sdk';
-import { sum } from '../base/sum.ts';
+import { sum } from '../base/lists.ts';
 import type { Endpoint } from './endpoint.ts';
 import { classify, describeFault, fieldsOf } from './faults.ts';
 import type { Failure } from './model.ts';

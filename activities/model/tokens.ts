@@ -1,6 +1,6 @@
 // Estimates of size, for before a request is sent and for an endpoint that does not count.
 import type Anthropic from '@anthropic-ai/sdk';
-import { sum } from '../base/sum.ts';
+import { sum } from '../base/lists.ts';
 import type { Prompt } from './model.ts';
 
 /** On the high side for prose and code. */

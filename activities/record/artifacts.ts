@@ -1,6 +1,6 @@
 // A mission's larger documents, each stored whole under its name.
 import type { MissionInput } from '../../workflows/contract.ts';
-import type { JudgedCheck } from '../toolchains/comparison.ts';
+import type { JudgedCheck } from '../toolchains/checks/comparison.ts';
 import type { Launch } from '../toolchains/survey.ts';
 import type { Checked } from './checks.ts';
 import type { Db } from './tables.ts';

@@ -1,6 +1,6 @@
 // Every batch that was sent. While one waits, the most that it can cost is set aside in its mission's row.
 import type { Insertable, Selectable, Updateable } from 'kysely';
-import { sum } from '../base/sum.ts';
+import { sum } from '../base/lists.ts';
 import type { Spend } from '../model/prices.ts';
 import { chargeCall } from './journal.ts';
 import { lockMission, updateMission } from './missions.ts';

@@ -1,9 +1,9 @@
 // The results of the checks on each tree that they have run on, so that no tree is checked twice.
 import { SET_UP, TEST } from '../../workflows/check-names.ts';
 import type { TestState } from '../../workflows/status.ts';
-import type { CheckResult } from '../toolchains/comparison.ts';
+import type { CheckResult } from '../toolchains/checks/comparison.ts';
+import type { Unproved } from '../toolchains/setup/unproved.ts';
 import type { Launch } from '../toolchains/survey.ts';
-import type { Unproved } from '../toolchains/unproved.ts';
 import type { Db } from './tables.ts';
 
 /** The tests go first, so that they cannot come to depend on what a build has left. */

@@ -68,21 +68,17 @@ export async function readHumanWords(db: Db, mission: string): Promise<HumanWord
 export const countEvents = async (db: Db, mission: string, kind: MissionEvent['kind']): Promise<number> =>
   (await db.selectFrom('events').select('id').where('mission', '=', mission).where('kind', '=', kind).execute()).length;
 
-export async function latestEventId(db: Db, mission: string): Promise<number> {
-  const latest = db.selectFrom('events').select('id').where('mission', '=', mission).orderBy('id', 'desc').limit(1);
-  return (await latest.executeTakeFirst())?.id ?? 0;
-}
-
-/** The id of the latest event of these kinds, in one step or in any, or 0 if there is none. */
+/** The id of the latest event, of these kinds and in this step if they are given, or 0 if there is none. */
 export async function lastEventId(
   db: Db,
   mission: string,
-  kinds: MissionEvent['kind'][],
+  kinds?: MissionEvent['kind'][],
   step?: number,
 ): Promise<number> {
-  const events = db.selectFrom('events').select('id').where('mission', '=', mission).where('kind', 'in', kinds);
-  const latest = (step ? events.where('step', '=', step) : events).orderBy('id', 'desc').limit(1);
-  return (await latest.executeTakeFirst())?.id ?? 0;
+  let events = db.selectFrom('events').select('id').where('mission', '=', mission);
+  if (kinds) events = events.where('kind', 'in', kinds);
+  if (step) events = events.where('step', '=', step);
+  return (await events.orderBy('id', 'desc').limit(1).executeTakeFirst())?.id ?? 0;
 }
 
 /** What the human has said to a question about the latest plan, or about a step's work or the branch as it now stands. */

@@ -2,7 +2,7 @@
 
 import { HOOKS } from '../../workflows/check-names.ts';
 import { count } from '../base/text/prose.ts';
-import { isRed, type JudgedCheck, judge, type Standing } from '../toolchains/comparison.ts';
+import { isRed, type JudgedCheck, judge, type Standing } from '../toolchains/checks/comparison.ts';
 import type { Checked } from './checks.ts';
 import {
   acceptedSteps,

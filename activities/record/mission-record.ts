@@ -2,7 +2,7 @@
 import { isSettled } from '../../workflows/revision.ts';
 import type { Step } from '../../workflows/status.ts';
 import { paragraphs } from '../base/text/prose.ts';
-import type { CheckResult } from '../toolchains/comparison.ts';
+import type { CheckResult } from '../toolchains/checks/comparison.ts';
 import { type Artifacts, readArtifacts } from './artifacts.ts';
 import { type HumanWord, readHumanWords } from './events.ts';
 import { getMission, type MissionStatus, missionStatus } from './missions.ts';

@@ -1,7 +1,7 @@
 // What happened in each round: the work, the tests and the review.
 import type { Place } from '../../workflows/activities.ts';
 import type { Coder } from '../../workflows/crew.ts';
-import type { JudgedCheck } from '../toolchains/comparison.ts';
+import type { JudgedCheck } from '../toolchains/checks/comparison.ts';
 import type { Checked } from './checks.ts';
 import type { Db } from './tables.ts';
 import type { StoredVisual } from './visuals.ts';

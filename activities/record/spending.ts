@@ -1,5 +1,5 @@
 // What all missions together have spent, hour by hour, since the human last allowed more.
-import { sum } from '../base/sum.ts';
+import { sum } from '../base/lists.ts';
 import type { Db } from './tables.ts';
 
 const thisHour = (): number => Math.floor(Date.now() / 3_600_000);

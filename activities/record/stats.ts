@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import type { Role } from '../../workflows/crew.ts';
 import { JUNIOR_ROUNDS } from '../../workflows/rules.ts';
-import { sum } from '../base/sum.ts';
+import { sum } from '../base/lists.ts';
 import { startOfWeek } from './journal.ts';
 import type { Db } from './tables.ts';
 

@@ -31,3 +31,12 @@ export function personalFolders(): string[] {
   const homes = [userHome(), account()?.homedir ?? '/', '/home', '/Users', '/root'];
   return existing([...homes, tmpdir(), '/tmp', '/var/tmp', '/run/user', '/run/secrets']).filter((path) => path !== '/');
 }
+
+/** Nothing, if there is no such file, or a file stands where a folder should. */
+export function sizeOf(path: string): number | undefined {
+  try {
+    return lstatSync(path).size;
+  } catch {
+    return undefined;
+  }
+}

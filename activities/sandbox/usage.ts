@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync, statfsSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { sum } from '../base/sum.ts';
+import { sum } from '../base/lists.ts';
 import { MEMORY_FOLDERS } from './bubblewrap.ts';
 
 export interface Process {

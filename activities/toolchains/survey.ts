@@ -7,10 +7,10 @@ import { count, dollars, lines } from '../base/text/prose.ts';
 import { pathsIn, readFiles } from '../git/files.ts';
 import type { Git } from '../git/git.ts';
 import { mapOf, recentSubjects } from '../git/map.ts';
-import { readCommit } from './commit-files.ts';
-import type { CheckResult } from './comparison.ts';
-import { detectCommands } from './detect.ts';
-import { type Guidance, readGuidance } from './instructions.ts';
+import type { CheckResult } from './checks/comparison.ts';
+import { readCommit } from './detection/commit-files.ts';
+import { detectCommands } from './detection/detect.ts';
+import { type Guidance, readGuidance } from './instructions/instructions.ts';
 
 /** What was fixed when the mission began. */
 export interface Launch extends Guidance {

@@ -3,7 +3,7 @@ import { InputError } from '../../activities/base/errors.ts';
 import { count, oneLine } from '../../activities/base/text/prose.ts';
 import type { Directive } from '../../activities/lessons/directives.ts';
 import type { Bishop } from '../bishop.ts';
-import { ruleOf } from '../review.ts';
+import { ruleOf } from '../lessons.ts';
 import { findingView, patternView } from '../terminal/lessons.ts';
 import { choose, type } from '../terminal/prompts.ts';
 import type { Session } from './session.ts';

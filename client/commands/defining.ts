@@ -4,7 +4,7 @@ import { ROLES } from '../../workflows/crew.ts';
 import { dollarsIn } from '../../workflows/status.ts';
 import { EXIT, Session } from './session.ts';
 
-export function dollars(text: string): number {
+export function parseDollars(text: string): number {
   const amount = dollarsIn(text);
   if (amount) return amount;
   throw new InvalidArgumentError('Give an amount in dollars, such as 10 or 2.50.');

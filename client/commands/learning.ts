@@ -2,7 +2,7 @@
 import { Option, program } from 'commander';
 import { ROLES } from '../../workflows/crew.ts';
 import { examples } from '../help.ts';
-import { does, dollars, each, number } from './defining.ts';
+import { does, each, number, parseDollars } from './defining.ts';
 
 const lessons = () => import('./lessons.ts');
 const evals = () => import('./eval.ts');
@@ -84,7 +84,7 @@ export function defineLearningCommands(): void {
       .option('--cases <n>', 'how many past commits to find (default: 10)', number)
       .option('--crew <changes>', 'another crew: ROLE=MODEL, ROLE.effort=LEVEL, directives=off; repeatable', each)
       .option('--baseline <model>', "the model that works alone (default: the senior's)")
-      .option('--budget <usd>', 'the most to spend in all (default: your setting, or 25)', dollars)
+      .option('--budget <usd>', 'the most to spend in all (default: your setting, or 25)', parseDollars)
       .option('--dry-run', 'only find the cases, and say what a run could cost')
       .option('--detach', 'return as soon as the cases are found')
       .option('--cancel', 'stop the evaluation that is named')

@@ -1,7 +1,7 @@
 // findings, patterns, directives and import.
 import { bullets, count, lines, paragraphs } from '../../activities/base/text/prose.ts';
 import { DIRECTIVES_CAP, type Directive, largestTotal } from '../../activities/lessons/directives.ts';
-import type { Approval, Scope } from '../review.ts';
+import type { Approval, Scope } from '../lessons.ts';
 import { directiveView, findingView, patternView } from '../terminal/lessons.ts';
 import { ink, passage } from '../terminal/style.ts';
 import type { Session } from './session.ts';

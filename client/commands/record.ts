@@ -1,8 +1,8 @@
 import { lines, oneLine } from '../../activities/base/text/prose.ts';
 import { conversationView } from '../terminal/conversation.ts';
-import { eventLines, fitted } from '../terminal/mission.ts';
+import { eventLines } from '../terminal/mission.ts';
 import { statsView } from '../terminal/stats.ts';
-import { ink, passage } from '../terminal/style.ts';
+import { fitted, ink, passage } from '../terminal/style.ts';
 import type { Session } from './session.ts';
 
 export async function log(session: Session, given: string | undefined, options: { call?: number }): Promise<void> {

@@ -14,7 +14,7 @@ import type { History, Plan } from '../../activities/eval/folder.ts';
 import { evaluationSettings } from '../../activities/eval/settings.ts';
 import { folderAt, splitSecret } from '../../activities/git/address.ts';
 import { checkGit, credentialFile, saveCredential, userGit } from '../../activities/git/git.ts';
-import { checkoutsOf, nameOf, openSource, resolveBase } from '../../activities/git/source.ts';
+import { checkoutsOf, openSource, repositoryNameOf, resolveBase } from '../../activities/git/source.ts';
 import { activeDirectives } from '../../activities/lessons/directives.ts';
 import { titleOf } from '../../activities/missions/starting/register.ts';
 import { chosenRoute, NO_ROUTE } from '../../activities/model/route.ts';
@@ -54,7 +54,7 @@ export async function planEvaluation(given: EvalInput, planning: Planning): Prom
   await checkGit();
 
   const { repo, history, head } = await openHistory(input, planning);
-  const repository = await nameOf(repo);
+  const repository = await repositoryNameOf(repo);
   const settings = settingsFor(loadSettings(), { repo, repository });
   if (!settings.sandbox.enabled)
     throw new InputError('An evaluation needs the sandbox, without which a model could read the answers. Turn it on.');

@@ -1,6 +1,7 @@
 // What an evaluation's trials add up to.
+
+import { sum } from '../../activities/base/lists.ts';
 import type { Roles } from '../../activities/base/settings/schema.ts';
-import { sum } from '../../activities/base/sum.ts';
 import type { Crew, Plan, TrialResult } from '../../activities/eval/folder.ts';
 import { titleOf } from '../../activities/missions/starting/register.ts';
 import type { EvaluationEnding } from '../../workflows/evaluation.ts';

@@ -3,7 +3,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { InputError } from '../../activities/base/errors.ts';
 import { count } from '../../activities/base/text/prose.ts';
-import { nameOf } from '../../activities/git/source.ts';
+import { repositoryNameOf } from '../../activities/git/source.ts';
 import { addDirective, isSameRule, type Rule, readDirectives } from '../../activities/lessons/directives.ts';
 import {
   type FindingState,
@@ -15,7 +15,7 @@ import {
 } from '../../activities/lessons/findings.ts';
 import { openOtherRecord } from '../../activities/record/database.ts';
 import type { Db } from '../../activities/record/tables.ts';
-import { changingDirectives } from '../review.ts';
+import { changingDirectives } from '../lessons.ts';
 import { readOriginal } from './original.ts';
 
 export interface Lessons {
@@ -75,7 +75,7 @@ export async function importLessons(
 
 async function readFolder(path: string, repo: string | undefined, global: boolean): Promise<Lessons> {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new InputError(`There is no folder ${path}.`);
-  const original = readOriginal(path, repo ?? (await nameOf(realpathSync(path))), global);
+  const original = readOriginal(path, repo ?? (await repositoryNameOf(realpathSync(path))), global);
   if (original) return original;
   if (!existsSync(join(path, 'record.db')))
     throw new InputError(`${path} has neither the original harness's .claude/memory nor a record.db of Bishop's.`);

@@ -5,8 +5,8 @@ import { bylineOf, timeOf } from '../../activities/record/documents/folder.ts';
 import type { MissionEvent } from '../../activities/record/events.ts';
 import type { MissionStatus } from '../../activities/record/missions.ts';
 import type { Bishop, WatchOptions } from '../bishop.ts';
-import { checklist, fitted } from './mission.ts';
-import { ink, passage, width } from './style.ts';
+import { checklist } from './mission.ts';
+import { fitted, ink, passage, width } from './style.ts';
 
 import type { Typing } from './typing.ts';
 

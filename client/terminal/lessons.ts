@@ -3,7 +3,7 @@ import { count, lines, oneLine } from '../../activities/base/text/prose.ts';
 import type { Directive, Rate } from '../../activities/lessons/directives.ts';
 import type { Finding, Pattern } from '../../activities/lessons/findings.ts';
 import { NAMES } from '../../workflows/crew.ts';
-import { ruleOf } from '../review.ts';
+import { ruleOf } from '../lessons.ts';
 import { ink, passage } from './style.ts';
 
 const facts = (...parts: (string | false | null)[]): string => ink.dim(passage(parts.filter(Boolean).join(' · '), 2));

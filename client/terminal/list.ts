@@ -1,13 +1,11 @@
 // How a list of missions looks in a terminal.
-import { basename } from 'node:path';
+
 import { ageOf, dollars, lines, oneLine } from '../../activities/base/text/prose.ts';
 import { phaseOf } from '../../activities/record/documents/sections.ts';
 import type { MissionStatus } from '../../activities/record/missions.ts';
-import { activityOf, fitted } from './mission.ts';
-import { ink, inState } from './style.ts';
-
-/** What people call a repository. */
-export const shortName = (repo: string): string => oneLine(basename(repo.replace(/[/.]+git\/*$/, '')), 40);
+import { shortName } from '../repositories.ts';
+import { activityOf } from './mission.ts';
+import { fitted, ink, inState } from './style.ts';
 
 export function missionList(missions: MissionStatus[]): string {
   const idWidth = missions.reduce((widest, { id }) => Math.max(widest, id.length), 0);

@@ -1,5 +1,5 @@
 // How one mission looks in a terminal.
-import cliTruncate from 'cli-truncate';
+
 import {
   ageOf,
   bullets,
@@ -23,11 +23,9 @@ import { NAMES } from '../../workflows/crew.ts';
 import { isSettled } from '../../workflows/revision.ts';
 import { headlineOf, type Question } from '../../workflows/status.ts';
 import { waysToAnswer } from '../../workflows/ways.ts';
-import { ink, inState, isTerminal, passage, width } from './style.ts';
+import { fitted, ink, inState, passage } from './style.ts';
 
 /** One line, cut to the window. */
-export const fitted = (line: string): string => (isTerminal ? cliTruncate(line, width()) : line);
-
 export function activityOf(doing: Doing): string {
   const retry = doing.retryAt ? `(next try in ${duration(doing.retryAt - Date.now())}) ` : '';
   return `${doing.role ? `${NAMES[doing.role]} · ` : ''}${doing.round ? `round ${doing.round} · ` : ''}${retry}${oneLine(doing.text, 300)}`;

@@ -1,8 +1,7 @@
 import { count, dollars, lines, oneLine, paragraphs, percent } from '../../activities/base/text/prose.ts';
 import type { Figures, Stats } from '../../activities/record/stats.ts';
 import { NAMES, ROLES } from '../../workflows/crew.ts';
-import { fitted } from './mission.ts';
-import { ink, width } from './style.ts';
+import { fitted, ink, width } from './style.ts';
 
 const LABEL = 24;
 const WEEKS = 12;

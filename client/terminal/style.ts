@@ -1,3 +1,4 @@
+import cliTruncate from 'cli-truncate';
 import picocolors from 'picocolors';
 import wrapAnsi from 'wrap-ansi';
 import { plain } from '../../activities/base/text/prose.ts';
@@ -11,6 +12,8 @@ export const isInteractive: boolean = isTerminal && !!process.stdin.isTTY;
 export const ink = picocolors.createColors(isTerminal && !process.env.NO_COLOR);
 
 export const width = (): number => (isTerminal && process.stdout.columns) || 100;
+
+export const fitted = (line: string): string => (isTerminal ? cliTruncate(line, width()) : line);
 
 const STATE_INK: Record<MissionState, (text: string) => string> = {
   queued: ink.dim,

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { sum } from '../../activities/base/sum.ts';
+import { sum } from '../../activities/base/lists.ts';
 import { edit, handIn, planOf } from '../support/script.ts';
 import { checkDone, requestsOf, withSite } from './missions.ts';
 import { type Row, shown } from './table.ts';

@@ -1,6 +1,6 @@
 // One long call: harness time at turn 150, and how much of its first 40 turns the cache serves.
 import assert from 'node:assert/strict';
-import { sum } from '../../activities/base/sum.ts';
+import { sum } from '../../activities/base/lists.ts';
 import { handIn, read, write } from '../support/script.ts';
 import { bareCall, promptTokens } from './bare-call.ts';
 import { checkDone, requestsOf, withSite } from './missions.ts';

@@ -1,7 +1,7 @@
 // Harness time over a read, an edit and a shell turn.
 import assert from 'node:assert/strict';
 import { readlinkSync } from 'node:fs';
-import { sum } from '../../activities/base/sum.ts';
+import { sum } from '../../activities/base/lists.ts';
 import { bash, edit, handIn, read, text } from '../support/script.ts';
 import { bareCall } from './bare-call.ts';
 import { checkDone, requestsOf, withSite } from './missions.ts';

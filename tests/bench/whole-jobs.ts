@@ -1,6 +1,6 @@
 // The time and the bill of a whole job, against Claude Code in each of the ways that it can do the same.
 
-import { sum } from '../../activities/base/sum.ts';
+import { sum } from '../../activities/base/lists.ts';
 import { alone, asCrew } from './jobs/claude-code.ts';
 import type { Job } from './jobs/job.ts';
 import { type Outcome, onBishop, onClaudeCode } from './jobs/play.ts';

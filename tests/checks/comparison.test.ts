@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { judge, reconciled } from '../../activities/toolchains/comparison.ts';
+import { judge, reconciled } from '../../activities/toolchains/checks/comparison.ts';
 
 const ids = fc.array(fc.constantFrom(...'abcde'), { maxLength: 6 });
 const run = (failures) => ({ name: 'test', passed: failures?.length === 0, failures, output: '' });

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { unfolded } from '../../activities/toolchains/calls.ts';
-import { detectCommands } from '../../activities/toolchains/detect.ts';
+import { detectCommands } from '../../activities/toolchains/detection/detect.ts';
+import { unfolded } from '../../activities/toolchains/detection/unfolding.ts';
 
 const node = (more = {}) => ({ 'package.json': JSON.stringify({ scripts: { test: 'node --test' }, ...more }) });
 const scripts = (table, more = {}) => ({ ...node({ scripts: { test: 'jest', ...table } }), ...more });

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { tidied } from '../../activities/toolchains/logins.ts';
-import { narrowed } from '../../activities/toolchains/narrowing.ts';
-import { configuredHosts } from '../../activities/toolchains/registries.ts';
-import { secretsIn, withoutSecrets } from '../../activities/toolchains/tokens.ts';
+import { tidied } from '../../activities/toolchains/registries/logins.ts';
+import { narrowed } from '../../activities/toolchains/registries/narrowing.ts';
+import { configuredHosts } from '../../activities/toolchains/registries/registries.ts';
+import { secretsIn, withoutSecrets } from '../../activities/toolchains/registries/tokens.ts';
 
 const server = (id, password) =>
   `<server>\n<id>${id}</id><username>me</username><password>${password}</password></server>`;

@@ -4,9 +4,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { asConfig } from '../../activities/git/git.ts';
-import { runCheck } from '../../activities/toolchains/checks.ts';
-import { findHooks, preCommitBefore, runHooks } from '../../activities/toolchains/hooks.ts';
-import { checkoutsHooks } from '../../activities/toolchains/own-hooks.ts';
+import { runCheck } from '../../activities/toolchains/checks/running.ts';
+import { findHooks, preCommitBefore, runHooks } from '../../activities/toolchains/hooks/hooks.ts';
+import { checkoutsHooks } from '../../activities/toolchains/hooks/own-hooks.ts';
 import { machine } from '../sandbox/machine.ts';
 import { writeFiles } from '../support/site.ts';
 

@@ -19,7 +19,7 @@ import { search } from '../../activities/record/search.ts';
 import { readStats } from '../../activities/record/stats.ts';
 import { stash, unstash } from '../../activities/record/texts.ts';
 import { readCallLog } from '../../client/documents.ts';
-import { approveFinding } from '../../client/review.ts';
+import { approveFinding } from '../../client/lessons.ts';
 import { conversationView } from '../../client/terminal/conversation.ts';
 import { COMMAND } from '../support/site.ts';
 import { addMission, file, onBothDatabases, open, useHome } from './databases.ts';

@@ -1,7 +1,7 @@
 import { cpSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { nameOf } from '../../activities/git/source.ts';
+import { repositoryNameOf } from '../../activities/git/source.ts';
 import { sharedSite } from '../support/fixtures.ts';
 
 const site = sharedSite();
@@ -19,7 +19,7 @@ test('a repository is known by its remote, however that is spelled', async () =>
     'https://token@Git.Example.invalid/Team/Shop.git/',
   ];
   const names = await Promise.all(
-    [...urls, ...urls.map((url) => withRemote(url)), withRemote(urls[0], 'hub')].map((repo) => nameOf(repo)),
+    [...urls, ...urls.map((url) => withRemote(url)), withRemote(urls[0], 'hub')].map((repo) => repositoryNameOf(repo)),
   );
   expect([...new Set(names)]).toEqual(['git.example.invalid/team/shop']);
 });
@@ -31,7 +31,7 @@ test('with no remote it is known by its path, from its clones, worktrees, subfol
   site.git(repo, 'worktree', 'add', worktree);
   symlinkSync(repo, link);
   for (const path of [clone, worktree, link, join(repo, 'src'), `file://${repo}`])
-    expect(await nameOf(path)).toBe(repo);
+    expect(await repositoryNameOf(path)).toBe(repo);
 });
 
 test('two projects from one template are two repositories, though they share a history', async () => {
@@ -40,5 +40,5 @@ test('two projects from one template are two repositories, though they share a h
   cpSync(template, copy, { recursive: true });
   site.git(template, 'clone', '--origin=template', '.', clone);
   site.git(clone, 'remote', 'add', 'origin', 'git@git.example.invalid:team/new.git');
-  expect([await nameOf(copy), await nameOf(clone)]).toEqual([copy, 'git.example.invalid/team/new']);
+  expect([await repositoryNameOf(copy), await repositoryNameOf(clone)]).toEqual([copy, 'git.example.invalid/team/new']);
 });

@@ -6,7 +6,7 @@ import { activeDirectives, DIRECTIVES_CAP } from '../../activities/lessons/direc
 import { knownTopics, readFindings, readPatterns } from '../../activities/lessons/findings.ts';
 import { importLessons } from '../../client/import/import.ts';
 import { readOriginal } from '../../client/import/original.ts';
-import { addRule, approveFinding, rejectFinding, retireRule } from '../../client/review.ts';
+import { addRule, approveFinding, rejectFinding, retireRule } from '../../client/lessons.ts';
 import { ownSite } from '../support/fixtures.ts';
 import { scratchFolder, writeFiles } from '../support/site.ts';
 import { addMission, file, onBothDatabases, open, useHome } from './databases.ts';

@@ -11,7 +11,7 @@ import {
   rejectFinding,
   rejectPattern,
   retireRule,
-} from '../../client/review.ts';
+} from '../../client/lessons.ts';
 import { ROLES } from '../../workflows/crew.ts';
 import { addMission, file, onBothDatabases } from './databases.ts';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { index, search } from '../../activities/record/search.ts';
-import { rejectFinding } from '../../client/review.ts';
+import { rejectFinding } from '../../client/lessons.ts';
 import { file, onBothDatabases } from './databases.ts';
 
 onBothDatabases(({ record }) => {

@@ -3,7 +3,7 @@ import { activeDirectives, DIRECTIVES_CAP } from '../../activities/lessons/direc
 import { readFindings } from '../../activities/lessons/findings.ts';
 import { addEvent } from '../../activities/record/events.ts';
 import { addCall } from '../../activities/record/journal.ts';
-import { addRule } from '../../client/review.ts';
+import { addRule } from '../../client/lessons.ts';
 import { ownSite } from '../support/fixtures.ts';
 import { inTerminal } from '../support/terminal.ts';
 import { addMission, file, open } from './databases.ts';

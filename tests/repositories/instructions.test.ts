@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readGuidance } from '../../activities/toolchains/instructions.ts';
+import { readGuidance } from '../../activities/toolchains/instructions/instructions.ts';
 
 async function guidanceOf(files, app?) {
   const read = async (paths) =>

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parseSettings } from '../../activities/base/settings/load.ts';
 import { RepositorySettings } from '../../activities/base/settings/schema.ts';
-import { nameOf } from '../../activities/git/source.ts';
+import { repositoryNameOf } from '../../activities/git/source.ts';
 import { commonSite } from '../support/fixtures.ts';
 import { handIn, planOf, write } from '../support/script.ts';
 import { PROJECT, writeFiles } from '../support/site.ts';
@@ -79,7 +79,7 @@ test('the name that a repository is recorded under holds no password of its remo
   const repo = site.repo();
   const nameWith = (url) => {
     site.git(repo, 'config', 'remote.origin.url', url);
-    return nameOf(repo);
+    return repositoryNameOf(repo);
   };
   expect(await nameWith('https://me:marker@git.example.invalid/team/app.git')).toBe('git.example.invalid/team/app');
   expect(await nameWith('helper::https://me:marker@git.example.invalid/team/app.git')).toBe(repo);

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { presentDiff } from '../../activities/git/diff.ts';
-import { testChangesIn } from '../../activities/toolchains/test-changes.ts';
+import { testChangesIn } from '../../activities/toolchains/checks/test-changes.ts';
 import { commonSite } from '../support/fixtures.ts';
 import { approve, bash, handIn, read, write } from '../support/script.ts';
 import { workspaceOf } from './workspace.ts';

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { ECOSYSTEMS } from '../../activities/toolchains/ecosystems.ts';
-import { narrowed } from '../../activities/toolchains/narrowing.ts';
-import { managersRunBy } from '../../activities/toolchains/needs.ts';
-import { configuredHosts, registryConfigOf } from '../../activities/toolchains/registries.ts';
-import { secretsIn, withoutSecrets } from '../../activities/toolchains/tokens.ts';
+import { ECOSYSTEMS } from '../../activities/toolchains/ecosystems/table.ts';
+import { narrowed } from '../../activities/toolchains/registries/narrowing.ts';
+import { configuredHosts, registryConfigOf } from '../../activities/toolchains/registries/registries.ts';
+import { secretsIn, withoutSecrets } from '../../activities/toolchains/registries/tokens.ts';
+import { managersRunBy } from '../../activities/toolchains/setup/needs.ts';
 import { machine } from './machine.ts';
 
 const SECRET = 'planted-0123456789';

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { expect, test } from 'vitest';
-import { publicFilesOf } from '../../activities/toolchains/registries.ts';
-import { wheelhousesOf } from '../../activities/toolchains/wheelhouses.ts';
+import { publicFilesOf } from '../../activities/toolchains/registries/registries.ts';
+import { wheelhousesOf } from '../../activities/toolchains/registries/wheelhouses.ts';
 import { scratchFolder, writeFiles } from '../support/site.ts';
 
 const root = scratchFolder();

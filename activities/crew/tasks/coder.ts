@@ -3,9 +3,9 @@ import type { Place } from '../../../workflows/activities.ts';
 import type { Settings } from '../../base/settings/schema.ts';
 import { section } from '../../base/text/markdown.ts';
 import { bullets, paragraphs } from '../../base/text/prose.ts';
-import { nameOf } from '../../git/diff.ts';
+import { printablePath } from '../../git/diff.ts';
 import { roundsOf } from '../../record/mission-record.ts';
-import { type CheckResult, isRed } from '../../toolchains/comparison.ts';
+import { type CheckResult, isRed } from '../../toolchains/checks/comparison.ts';
 import { type Briefing, instructionsOf, quoted, reachOf, roundsStory, stepTitle } from '../brief.ts';
 import { checkReport, FRESH_CHECKOUT, failingAlready } from '../check-reports.ts';
 
@@ -43,7 +43,7 @@ export function coderTask(briefing: Briefing, { step, round }: Place, { diff, se
       'Your task',
       job,
       conflicts.length &&
-        `Other steps have landed, and are now merged into your work. These files conflict. Keep what both sides meant, and leave no conflict marker:\n${bullets(conflicts.map(nameOf))}`,
+        `Other steps have landed, and are now merged into your work. These files conflict. Keep what both sides meant, and leave no conflict marker:\n${bullets(conflicts.map(printablePath))}`,
       results.length && results.every(({ passed }) => passed) && !conflicts.length && 'The checks pass now.',
       diff &&
         last?.message &&

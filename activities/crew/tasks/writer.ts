@@ -5,7 +5,7 @@ import { caveatsLine, verdictOn } from '../../record/documents/checks.ts';
 import { resultOf } from '../../record/documents/sections.ts';
 import { evidenceOf } from '../../record/evidence.ts';
 import { criteriaOf, roundsOf, testChangesOf } from '../../record/mission-record.ts';
-import { isBroken } from '../../toolchains/comparison.ts';
+import { isBroken } from '../../toolchains/checks/comparison.ts';
 import { type Briefing, roundsStory, stepTitle } from '../brief.ts';
 
 function evidence(briefing: Briefing, step: number): string {

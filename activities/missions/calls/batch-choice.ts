@@ -1,5 +1,5 @@
 // Whether a turn goes by batch: when that is likely to be cheaper, and the time that it takes can be spared.
-import { sum } from '../../base/sum.ts';
+import { sum } from '../../base/lists.ts';
 import type { Prompt, Reply } from '../../model/model.ts';
 import { writesCache } from '../../model/params.ts';
 import { type CacheLife, inBatch, rewritingUsd, spendFor, type Tariff, writing } from '../../model/prices.ts';

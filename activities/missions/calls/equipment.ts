@@ -10,7 +10,7 @@ import { search } from '../../record/search.ts';
 import { removeFolder } from '../../sandbox/layout.ts';
 import { Sandbox } from '../../sandbox/sandbox.ts';
 import { install } from '../../toolchains/dependencies/install.ts';
-import { codingGrant, reviewingGrant } from '../../toolchains/grants.ts';
+import { codingGrant, reviewingGrant } from '../../toolchains/registries/grants.ts';
 import type { Launch } from '../../toolchains/survey.ts';
 import type { Lease } from '../lease.ts';
 import { remark } from '../remark.ts';

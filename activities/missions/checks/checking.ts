@@ -16,7 +16,7 @@ import {
   judge,
   reconciled,
   together,
-} from '../../toolchains/comparison.ts';
+} from '../../toolchains/checks/comparison.ts';
 import { type Bench, type Pass, runFresh, runIn } from './check-runs.ts';
 import { addedByWork, launchFor, runAdded } from './gained.ts';
 

@@ -8,10 +8,10 @@ import { objectGit } from '../../git/git.ts';
 import { adoptFreshSetup } from '../../git/restore.ts';
 import { readArtifacts } from '../../record/artifacts.ts';
 import { checksOf } from '../../record/checks.ts';
-import { MANIFESTS } from '../../toolchains/ecosystems.ts';
-import { runOffline } from '../../toolchains/offline.ts';
+import { canChangeWhatRuns, isTestFile } from '../../toolchains/checks/test-changes.ts';
+import { MANIFESTS } from '../../toolchains/ecosystems/table.ts';
+import { runOffline } from '../../toolchains/setup/offline.ts';
 import { type Launch, survey } from '../../toolchains/survey.ts';
-import { canChangeWhatRuns, isTestFile } from '../../toolchains/test-changes.ts';
 import { type Bench, checkOutFresh, type Pass, runIn } from './check-runs.ts';
 
 export interface Gained {

@@ -14,7 +14,7 @@ import { addEvent, decisionOn } from '../../record/events.ts';
 import { lastHooks } from '../../record/evidence.ts';
 import { acceptedSteps, excusedIn, waiversOf } from '../../record/mission-record.ts';
 import { stepsOf } from '../../record/missions.ts';
-import { isBroken, type JudgedCheck } from '../../toolchains/comparison.ts';
+import { isBroken, type JudgedCheck } from '../../toolchains/checks/comparison.ts';
 import { readBriefing } from '../calls/call.ts';
 import type { Lease } from '../lease.ts';
 import type { WorkspaceWork } from '../leased.ts';

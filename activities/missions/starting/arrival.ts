@@ -9,7 +9,7 @@ import { oneLine } from '../../base/text/prose.ts';
 import { issueIn } from '../../forge/issue.ts';
 import { isUrl, splitSecret } from '../../git/address.ts';
 import { baseBranchIn } from '../../git/branches.ts';
-import { nameOf } from '../../git/source.ts';
+import { repositoryNameOf } from '../../git/source.ts';
 import { flush, isShared } from '../../record/database.ts';
 import { addEvent } from '../../record/events.ts';
 import {
@@ -57,7 +57,7 @@ export function arrival(services: Services): Pick<SharedActivities, 'enrol' | 'p
         const after = await earlierMission(db, input).catch((error) => {
           throw error instanceof InputError ? badInput(error.message) : error;
         });
-        const repository = await nameOf(input.repo);
+        const repository = await repositoryNameOf(input.repo);
         const baseBranch = await baseBranchIn(input);
         await register(db, {
           id,
@@ -103,7 +103,7 @@ async function placeHere({ db, host }: Services, { id, repo }: Mission): Promise
       `No worker's machine has the folder ${oneLine(repo, 500)}. Start a worker there, or name a git URL.`,
     );
   }
-  await changeMission(db, id, { host, pinned: 1, repository: await nameOf(repo) });
+  await changeMission(db, id, { host, pinned: 1, repository: await repositoryNameOf(repo) });
   return { id: host };
 }
 

@@ -21,7 +21,7 @@ import { addEvent, decisionOn } from '../../record/events.ts';
 import { flakyIn, isOnlyStepLeft } from '../../record/mission-record.ts';
 import { type Mission, type MissionChange, stepAt, stepsOf, withStep } from '../../record/missions.ts';
 import { criticalIn, type Round, roundAt, writeRound } from '../../record/rounds.ts';
-import { isBroken } from '../../toolchains/comparison.ts';
+import { isBroken } from '../../toolchains/checks/comparison.ts';
 import { readBriefing } from '../calls/call.ts';
 import { checkWork } from '../checks/checking.ts';
 import type { Lease } from '../lease.ts';

@@ -1,6 +1,5 @@
 // Makes the workspace: for a new mission, or again when a mission has lost its host.
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+
 import type { MissionInput } from '../../../workflows/contract.ts';
 import { branchOf } from '../../../workflows/status.ts';
 import { InputError, messageOf } from '../../base/errors.ts';
@@ -22,10 +21,11 @@ import { addEvent, decisionOn } from '../../record/events.ts';
 import { stepsOf } from '../../record/missions.ts';
 import { readRounds, roundAt } from '../../record/rounds.ts';
 import { createLayout, type Layout, layoutOf, removeFolder } from '../../sandbox/layout.ts';
-import { copyNamedFiles } from '../../toolchains/copied-files.ts';
-import { findHooks } from '../../toolchains/hooks.ts';
-import { savePristineHome } from '../../toolchains/pristine-home.ts';
-import { setUp } from '../../toolchains/setup.ts';
+import { entriesOf } from '../../sandbox/paths.ts';
+import { findHooks } from '../../toolchains/hooks/hooks.ts';
+import { copyNamedFiles } from '../../toolchains/setup/copied-files.ts';
+import { savePristineHome } from '../../toolchains/setup/pristine-home.ts';
+import { setUp } from '../../toolchains/setup/setup.ts';
 import { type Launch, survey, termsOf } from '../../toolchains/survey.ts';
 import { badInput } from '../caller.ts';
 import { takeBaseline } from '../checks/baseline.ts';
@@ -124,12 +124,8 @@ async function build(lease: Lease): Promise<Workspace> {
 /** Clears away an earlier try, but not what the client left for the mission in Bishop's own folder. */
 async function emptyLayout(mission: string): Promise<Layout> {
   const { root, own } = layoutOf(mission);
-  const within = (folder: string, names: RegExp): string[] =>
-    (existsSync(folder) ? readdirSync(folder) : [])
-      .filter((name) => names.test(name))
-      .map((name) => join(folder, name));
-  await Promise.all(within(own, /^(workspace|leftovers|template|stage)/).map(removeFolder));
-  await Promise.all(within(root, /^(repo|home|tmp)/).map(removeFolder));
+  await Promise.all(entriesOf(own, /^(workspace|leftovers|template|stage)/).map(removeFolder));
+  await Promise.all(entriesOf(root, /^(repo|home|tmp)/).map(removeFolder));
   return createLayout(root);
 }
 

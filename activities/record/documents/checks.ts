@@ -4,7 +4,7 @@ import { HOOKS, SET_UP, TEST } from '../../../workflows/check-names.ts';
 import { abridged } from '../../base/text/abridged.ts';
 import { code, codeBlock, inline, section, table } from '../../base/text/markdown.ts';
 import { bullets, clip, lines, paragraphs, tail } from '../../base/text/prose.ts';
-import { type CheckResult, isRed, type JudgedCheck, type Standing } from '../../toolchains/comparison.ts';
+import { type CheckResult, isRed, type JudgedCheck, type Standing } from '../../toolchains/checks/comparison.ts';
 import type { Launch } from '../../toolchains/survey.ts';
 import type { Checked } from '../checks.ts';
 import { type Evidence, finalChecks } from '../evidence.ts';

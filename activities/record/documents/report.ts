@@ -1,5 +1,5 @@
 import { NAMES, ROLES } from '../../../workflows/crew.ts';
-import { sum } from '../../base/sum.ts';
+import { sum } from '../../base/lists.ts';
 import { codeBlock, inline, prose, section, table } from '../../base/text/markdown.ts';
 import { clip, dollars, paragraphs, shellWord } from '../../base/text/prose.ts';
 import { isUrl } from '../../git/address.ts';

@@ -1,13 +1,15 @@
 // Fetches packages with the user's registries and tokens, and with no script, into the mission's caches.
-import { existsSync, lstatSync, readdirSync, writeFileSync } from 'node:fs';
+
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { lines, shellWord, tail } from '../../base/text/prose.ts';
 import type { Workspace } from '../../git/workspace.ts';
+import { sizeOf } from '../../sandbox/paths.ts';
 import { runOnce, Sandbox, type SandboxOwner } from '../../sandbox/sandbox.ts';
-import { runWithTokens } from '../installing.ts';
-import { withSandbox } from '../offline.ts';
-import { pristineHomeOf } from '../pristine-home.ts';
+import { runWithTokens } from '../setup/installing.ts';
+import { withSandbox } from '../setup/offline.ts';
+import { pristineHomeOf } from '../setup/pristine-home.ts';
 import type { Launch } from '../survey.ts';
 import { upFrom } from './files.ts';
 import type { Installer, Order } from './installers.ts';
@@ -72,13 +74,6 @@ async function share(
   cached: string[],
   minutes: number,
 ): Promise<void> {
-  const sizeOf = (path: string): number | undefined => {
-    try {
-      return lstatSync(path).size;
-    } catch {
-      return undefined;
-    }
-  };
   const list = join(stage.temp, 'new-files');
   const copy = `set -o pipefail; tar -C ${shellWord(stage.home)} --null -T ${shellWord(list)} -cf - | tar -C ~ -xf -`;
   for (const home of [join(tree.root, 'home'), pristineHomeOf(tree)].filter(existsSync)) {

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { decode } from '../../base/text/encoding.ts';
 import { fields, workspaceGit } from '../../git/git.ts';
 import type { Layout } from '../../sandbox/layout.ts';
-import { vacate } from '../lending.ts';
+import { vacate } from '../../sandbox/vacate.ts';
 
 export interface Files {
   /** All that git would commit. */

@@ -7,7 +7,7 @@ import { hidingInstalled } from '../../git/restore.ts';
 import type { Workspace } from '../../git/workspace.ts';
 import type { SandboxOwner } from '../../sandbox/sandbox.ts';
 import type { ToolResult } from '../../tools/tool.ts';
-import { runOffline } from '../offline.ts';
+import { runOffline } from '../setup/offline.ts';
 import type { Launch } from '../survey.ts';
 import { fetchPackages, fromFolder } from './fetch.ts';
 import { type Files, filesOf } from './files.ts';

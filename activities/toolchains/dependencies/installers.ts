@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { shellWord } from '../../base/text/prose.ts';
 import { tolerating } from '../ecosystems/npm-commands.ts';
-import { WHEELS } from '../offline.ts';
+import { WHEELS } from '../setup/offline.ts';
 import { type Files, upFrom } from './files.ts';
 import { CARGO_TOML, GO_MOD, type Manifest, PACKAGE_JSON, PYPROJECT, REQUIREMENTS, SPECS } from './manifests.ts';
 import { listRequirements } from './requirements.ts';

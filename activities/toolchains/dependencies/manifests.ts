@@ -66,6 +66,9 @@ export const PACKAGE_JSON = {
       .map(([name, wanted]) => `${name}: ${written(wanted)}`),
 } satisfies Manifest;
 
+/** Python takes these marks, and either case, for the same name. */
+export const pythonName = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, '-');
+
 export function requirementOf(line: string): Package {
   const [, name = line, wanted = ''] = /^(\w[\w.-]*)(?![\w.+:/-])\s*(.*)$/s.exec(line) ?? [];
   return { name, wanted };

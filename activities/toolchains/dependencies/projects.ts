@@ -1,6 +1,6 @@
 // Which package manager looks after a folder of the repository.
 import { basename, dirname, join } from 'node:path';
-import { ECOSYSTEMS } from '../ecosystems.ts';
+import { ECOSYSTEMS } from '../ecosystems/table.ts';
 import { type Files, upFrom } from './files.ts';
 import { INSTALLERS, type Installer } from './installers.ts';
 

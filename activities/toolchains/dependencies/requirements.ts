@@ -3,12 +3,12 @@ import { basename, join } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { DEV_LISTS, RUNTIME_LISTS } from '../ecosystems/python-project.ts';
 import type { Files } from './files.ts';
-import { requirementOf } from './manifests.ts';
+import { pythonName, requirementOf } from './manifests.ts';
 
 const STRING = `"[^"\\n]*"|'[^'\\n]*'`;
 
-const normal = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, '_');
-const isSame = (a: string, b: string): boolean => normal(requirementOf(a).name) === normal(requirementOf(b).name);
+const isSame = (a: string, b: string): boolean =>
+  pythonName(requirementOf(a).name) === pythonName(requirementOf(b).name);
 
 /** `wheels` are the files that were fetched, which tell the version of a package that was asked for without one. */
 export function listRequirements(

@@ -12,7 +12,7 @@ import { templateOf } from '../../git/trees.ts';
 import type { Workspace } from '../../git/workspace.ts';
 import { createLayout, type Layout, removeFolder } from '../../sandbox/layout.ts';
 import type { SandboxOwner } from '../../sandbox/sandbox.ts';
-import { vacate } from '../lending.ts';
+import { vacate } from '../../sandbox/vacate.ts';
 import { type Files, filesOf, upFrom } from './files.ts';
 import type { Installer, Order } from './installers.ts';
 import { isLockOf, isManifestOf } from './projects.ts';

@@ -6,7 +6,7 @@ import { changedPaths } from '../../git/files.ts';
 import { objectGit } from '../../git/git.ts';
 import type { Workspace } from '../../git/workspace.ts';
 import type { CommandResult, SandboxOwner } from '../../sandbox/sandbox.ts';
-import { runOffline } from '../offline.ts';
+import { runOffline } from '../setup/offline.ts';
 import type { Launch } from '../survey.ts';
 import { notAmong, packagesAt } from './changes.ts';
 import { fetchPackages, fromFolder } from './fetch.ts';

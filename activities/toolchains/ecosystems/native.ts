@@ -1,7 +1,7 @@
 // Rust, Go, and the build tools of C and C++.
 import { shellWord } from '../../base/text/prose.ts';
+import { TASK_RUNNERS, tasksAsChecks } from '../detection/tasks.ts';
 import type { Project } from '../project.ts';
-import { TASK_RUNNERS, tasksAsChecks } from '../tasks.ts';
 import type { Ecosystem } from './ecosystem.ts';
 
 const isCargoWorkspace = (project: Project): boolean => /^\[workspace\]/m.test(project.text('Cargo.toml'));

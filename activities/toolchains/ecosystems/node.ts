@@ -1,7 +1,8 @@
 // JavaScript and TypeScript.
-import { SYSTEM } from '../config-places.ts';
+
+import { TASK_RUNNERS, tasksAsChecks } from '../detection/tasks.ts';
 import { firstText, manifestOf, type Project } from '../project.ts';
-import { TASK_RUNNERS, tasksAsChecks } from '../tasks.ts';
+import { SYSTEM } from '../registries/config-places.ts';
 import type { Ecosystem } from './ecosystem.ts';
 import { npmSetup, npmTest } from './npm-commands.ts';
 

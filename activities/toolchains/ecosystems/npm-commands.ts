@@ -1,5 +1,5 @@
 // npm's set-up and test commands, for projects on which the plain ones would fail.
-import { commandsRunBy } from '../calls.ts';
+import { commandsRunBy } from '../detection/unfolding.ts';
 import { manifestOf, type Project, type Texts } from '../project.ts';
 
 /** An install that names no package, with its options. */

@@ -1,6 +1,6 @@
-import { SYSTEM } from '../config-places.ts';
+import { TASK_RUNNERS, tasksAsChecks } from '../detection/tasks.ts';
 import type { Project } from '../project.ts';
-import { TASK_RUNNERS, tasksAsChecks } from '../tasks.ts';
+import { SYSTEM } from '../registries/config-places.ts';
 import type { Ecosystem } from './ecosystem.ts';
 import { pipSetup } from './pip-setup.ts';
 import { extrasOf, groupsOf, listsOf, pythonTest, RUNTIME_LISTS } from './python-project.ts';

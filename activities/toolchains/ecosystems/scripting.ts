@@ -1,6 +1,7 @@
 // PHP and Ruby.
+
+import { TASK_RUNNERS, tasksAsChecks } from '../detection/tasks.ts';
 import type { Project } from '../project.ts';
-import { TASK_RUNNERS, tasksAsChecks } from '../tasks.ts';
 import type { Ecosystem } from './ecosystem.ts';
 
 function gemsOf(project: Project): string {

@@ -1,5 +1,5 @@
 // The output of linters, type checkers, formatters and compilers.
-import { sum } from '../../base/sum.ts';
+import { sum } from '../../base/lists.ts';
 import { type Format, listed, shows, tidied, underHeadings } from './format.ts';
 
 /** For tools that give the message first, and the file on the next line. */

@@ -1,5 +1,5 @@
 // From a check's log to its failures, one by one, and whether they are the whole story.
-import { sum } from '../../base/sum.ts';
+import { sum } from '../../base/lists.ts';
 import { type Failure, type Format, occurrences } from './format.ts';
 import { JAVASCRIPT_RUNNERS } from './javascript.ts';
 import { readJunit } from './junit.ts';

@@ -1,7 +1,7 @@
 // A runner that its settings tell to stop at the first failure says nothing of the tests after it.
 import { posix } from 'node:path';
-import { type PlainCommand, unfolded } from '../calls.ts';
 import { upFrom } from '../dependencies/files.ts';
+import { type PlainCommand, unfolded } from '../detection/unfolding.ts';
 import type { Texts } from '../project.ts';
 
 const configsOf = (tool: string): string[] =>

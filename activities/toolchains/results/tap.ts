@@ -1,5 +1,5 @@
 // TAP, which node:test prints into a pipe before Node 23, as tape, node-tap and bats always do.
-import { sum } from '../../base/sum.ts';
+import { sum } from '../../base/lists.ts';
 import { type Failure, type Format, occurrences } from './format.ts';
 
 const POINT =

@@ -1,6 +1,6 @@
 // Plays a job to its end, on Bishop or on Claude Code, and gives the time, the bill and the requests.
 import assert from 'node:assert/strict';
-import { sum } from '../../../activities/base/sum.ts';
+import { sum } from '../../../activities/base/lists.ts';
 import { checkDone, withSite } from '../missions.ts';
 import { CLAUDE_CODE, runPeer } from '../peers.ts';
 import { thinking } from '../timing.ts';
