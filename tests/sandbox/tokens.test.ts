@@ -35,6 +35,15 @@ test.each([
   ],
   ['yarn', 'a file', { '.yarnrc.yml': `npmRegistryServer: "https://${HOST}"\nnpmAuthToken: '${SECRET}'\n` }],
   ['pip', 'a URL', { '.pip/pip.conf': `[global]\nindex-url = https://me:${SECRET}@${HOST}/simple\n` }],
+  [
+    'yarn',
+    'the line below',
+    { '.yarnrc.yml': `npmRegistryServer: "https://${HOST}"\nnpmAuthToken: >-\n  ${SECRET}\n` },
+  ],
+  ['pip', 'a URL with an e-mail address', {}, { PIP_INDEX_URL: `https://me@corp.invalid:${SECRET}@${HOST}/simple` }],
+  ['pip', 'a URL with no user', {}, { PIP_INDEX_URL: `https://:${SECRET}@${HOST}/simple` }],
+  ['pip', 'a proxy', { '.pip/pip.conf': `[global]\nindex-url = https://${HOST}\nproxy = me:${SECRET}@proxy:8080` }],
+  ['cargo', 'a proxy', { '.cargo/config.toml': `index = "https://${HOST}"\nproxy = "me:${SECRET}@proxy:8080"` }],
   ['pip', 'a variable', {}, { PIP_INDEX_URL: `https://${SECRET}@${HOST}/simple` }],
   [
     'pip',

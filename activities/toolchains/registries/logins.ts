@@ -80,7 +80,11 @@ const formatOf = (name: string): LoginFormat | undefined => FORMATS.find(({ file
 
 export const hasShapedLogins = ({ name }: SettingsFile): boolean => !!formatOf(name);
 
-export const tidied = (name: string, text: string): string => formatOf(name)?.tidy?.(text) ?? text;
+/** YAML lets a value stand on the line after its key, where it would not be seen as that key's. */
+const VALUE_BELOW = /(?<=:)(?: +[>|]-?)? *\n\s+(?=\S*[^\s:]$)/gm;
+
+export const tidied = (name: string, text: string): string =>
+  name.endsWith('.yml') ? text.replace(VALUE_BELOW, ' ') : (formatOf(name)?.tidy?.(text) ?? text);
 
 export function loginSecretsIn({ name, text }: SettingsFile): string[] {
   const format = formatOf(name);

@@ -4,7 +4,8 @@ import { hasShapedLogins, loginSecretsIn, withLoginsFor } from './logins.ts';
 import { filledIn, isFile, isReferenced, type RegistryConfig, SECRET_SETTING, textsOf, URLS } from './registries.ts';
 
 const SECRET_VARIABLE = /auth|token|password|secret|_key$/i;
-const URL_CREDENTIALS = /(?<=:\/\/)([^\s/@:]+)(?::([^\s/]*))?@/g;
+/** A user's name may be empty or an e-mail address, and a proxy's URL may have no scheme. */
+const URL_CREDENTIALS = /(?<=:\/\/|proxy["']? *[=:] *["']?(?![ "']))([^\s/:]*)(?::([^\s/]*))?@/gi;
 /** Composer keeps tokens under host names. */
 const JSON_TOKEN = /(?<="[\w-]+\.[\w.:-]+"\s*:\s*")[\w+=.-]+(?=")/g;
 /** Files that hold nothing but credentials, or code that may hold them anywhere. */
