@@ -59,3 +59,9 @@ export async function readTexts(
 
 export const changedPaths = async (git: Git, from: string, to: string): Promise<string[]> =>
   fields(await git(['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to]));
+
+/** The new path of each file that has moved. */
+export async function renamedPaths(git: Git, from: string, to: string): Promise<Map<string, string>> {
+  const listed = await git(['diff-tree', '-r', '-z', '--name-status', '--find-renames', '--diff-filter=R', from, to]);
+  return new Map([...listed.matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g)].map(([, before = '', now = '']) => [before, now]));
+}

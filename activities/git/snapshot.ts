@@ -1,14 +1,16 @@
 // Turns the work tree into a git tree after a coder.
 // `git add` is never used: it runs git inside any nested repository, with whatever settings a model gave that one.
+
 import { existsSync, lstatSync, type Stats } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { union, without } from '../base/lists.ts';
 import type { Layout } from '../sandbox/layout.ts';
 import { withheldFolder, withholdFiltered } from './filters.ts';
 import { nulSeparated, workspaceGit } from './git.ts';
 import { leftoversOf, noteLeftovers, remember } from './leftovers.ts';
 import { undoLineEndings } from './line-endings.ts';
-import { onDisk } from './raw-paths.ts';
+import { movedAmong } from './moves.ts';
+import { isInFolder, onDisk } from './raw-paths.ts';
 import { type Intent, isNamedIn, straysAmong } from './strays.ts';
 import { userRulesOf } from './user-rules.ts';
 import { changesIn, evenIfLocked, forReaders, remove } from './work-tree.ts';
@@ -80,6 +82,12 @@ async function stage(
 
   const wanted = without(untracked, leftByTests);
   const strays = await straysAmong(layout, without(wanted, intent.written), intent);
+  const moved = await movedAmong(layout, { deleted, strays: [...strays.keys()], ignored });
+  if (moved.length) {
+    await update(['--add', '--replace'], moved);
+    return stage(layout, leftByTests, intent);
+  }
+
   const added = without(wanted, [...strays.keys()]);
   const removed = without(untracked, added);
   for (const path of removed) remove(layout, path);
@@ -93,14 +101,6 @@ async function stage(
 }
 
 const isSpecial = (stats: Stats): boolean => stats.isFIFO() || stats.isSocket();
-
-/** Whether a path is there, with no link on the way to it. A link could lead to a repository of the user's. */
-function isInFolder(layout: Layout, path: string): boolean {
-  if (!existsSync(onDisk(layout, path))) return false;
-  for (let folder = dirname(path); folder !== '.'; folder = dirname(folder))
-    if (!lstatSync(onDisk(layout, folder)).isDirectory()) return false;
-  return true;
-}
 
 /** Takes out of the staged work what a coder's own run of the checks had left in it. */
 export async function dropLeftovers(layout: Layout, paths: string[]): Promise<Pick<Snapshot, 'tree' | 'ignored'>> {

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { judge, reconciled } from '../../activities/toolchains/checks/comparison.ts';
+import { afterRenames } from '../../activities/toolchains/checks/renames.ts';
 
 const ids = fc.array(fc.constantFrom(...'abcde'), { maxLength: 6 });
 const run = (failures) => ({ name: 'test', passed: failures?.length === 0, failures, output: '' });
@@ -47,4 +48,17 @@ test('a test that is known to be flaky is not blamed on the work', () => {
 
 test('a check that fails twice with no failure in common is not excused', () => {
   expect(judge(run([]), reconciled(run(['a']), run(['b']))).standing).toBe('unclear');
+});
+
+test.each([
+  ['test/a.test.js > old', 'spec/b.test.js > old'],
+  ['web/test/a.test.js:no-undef', 'web/spec/b.test.js:no-undef'],
+  ['test_x (tests.test_a.Sums.test_x)', 'test_x (tests.test_b.Sums.test_x)'],
+  ['test/data.test.js > other/test/a.test.js', 'test/data.test.js > other/test/a.test.js'],
+])('the known failure %s follows its file', (before, after) => {
+  const renames = new Map([
+    ['web/test/a.test.js', 'web/spec/b.test.js'],
+    ['web/tests/test_a.py', 'web/tests/test_b.py'],
+  ]);
+  expect(afterRenames(run([before]), renames, 'web').failures).toEqual([after]);
 });

@@ -60,13 +60,15 @@ test('each check is judged by name, a tree is checked once, and a failure twice'
 });
 
 test('with a red start, only a new failure fails a round, briefs carry failures and not the log, and lists show it', async () => {
-  const junior = ({ round }) => [bash(round === 1 ? 'touch adds.fails' : 'mv adds.fails fine'), handIn()];
+  const turns = ['touch adds.fails; echo { > bishop.json', 'mv adds.fails fine; rm bishop.json'];
+  const junior = ({ round }) => [bash(turns[round - 1]), handIn()];
   const files = { suite: SUITE, 'old.fails': '', '.husky/pre-commit': 'echo Name the branch feature/; false' };
   const mission = site.mission({ files, crew: { junior } });
   const status = await mission.run('--test', 'sh suite');
   expect(status).toMatchObject({ state: 'done', tests: 'failing', steps: [{ rounds: 2 }] });
   expect(status.caveats).toContain('pre-commit fails');
   expect(mission.of('junior')[1].brief).toMatch(/These are new:\n- adds\n.*The whole log is in \//s);
+  expect(mission.of('junior')[1].brief).toMatch(/bishop\.json \(critical\).*is not valid JSON/s);
   expect(Math.max(...mission.calls.map(({ brief }) => brief.split('# noise').length))).toBeLessThan(100);
   expect(await reportOf(mission)).toMatch(/Known failures\s+- test: old\n/);
   expect((await site.bishop('status')).stdout).toMatch(

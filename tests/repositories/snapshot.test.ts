@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { adoptSetup, restore } from '../../activities/git/restore.ts';
 import { snapshot } from '../../activities/git/snapshot.ts';
+import { watchForLeftovers } from '../../activities/git/watching.ts';
 import { clearLocks } from '../../activities/git/work-tree.ts';
 import { workspaceOf } from './workspace.ts';
 
@@ -114,4 +115,25 @@ test('no filter of the user’s runs on a coder’s files', async () => {
   expect(existsSync(ran)).toBe(false);
   workspace.sh(`echo y > a.txt; HOME=${workspace.home} git add a.txt`);
   expect(existsSync(ran), 'the user’s own git runs the filter').toBe(true);
+});
+
+test('a file that is only moved stays, though it is compiled or ignored, unless the move is what hides it', async () => {
+  const workspace = workspaceOf({
+    '.gitignore': '*.log\ndist/\nprivate/\n',
+    'lib/a.a': '!<arch>\n',
+    'keys.json': '{}',
+  });
+  workspace.put({ 'lib/sample.log': 'kept', 'lib/dist/deep/a.js': 'built', 'other/sample.log': 'not the same' });
+  workspace.sh('git add -f lib && git commit -qm Force && mv lib vendor && mkdir private && mv keys.json private');
+  const { tree } = await snapshot(workspace, { written: [] });
+  expect(workspace.pathsIn(tree)).toEqual(['.gitignore', 'vendor/a.a', 'vendor/dist/deep/a.js', 'vendor/sample.log']);
+});
+
+test('what the checks write is a leftover, unless they write committed files of its kind too', async () => {
+  const workspace = workspaceOf({ 'gen/index.js': '', 'data/fixture.json': '' });
+  const made = { 'gen/order.js': '', 'gen/run.txt': '', 'data/out.json': '', 'run-1.xml': '', 'source.js': '' };
+  workspace.put(made);
+  const leftoversGiven = await watchForLeftovers(workspace, (await snapshot(workspace, { written: [] })).unclaimed);
+  workspace.sh('touch -d 2001-01-01 gen/* data/out.json');
+  expect(leftoversGiven(['run-2.xml'])).toEqual(['data/out.json', 'gen/run.txt', 'run-1.xml']);
 });

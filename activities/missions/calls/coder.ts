@@ -128,7 +128,7 @@ export function intentOf(briefing: Briefing, step: number, { entries }: Transcri
     written: given('file_path', 'write', 'edit'),
     commands: given('command', 'bash').join('\n'),
     summary,
-    lineEndings: /line.?endings?|\b(crlf|eol|dos2unix|unix2dos)\b/i.test(
+    lineEndings: /line.?endings?|carriage.returns?|\^M\b|\\r\b|\b((cr)?lf|eol|dos2unix|unix2dos)\b/i.test(
       `${instructionsOf(briefing, step)} ${summary}`,
     ),
   };

@@ -5,7 +5,7 @@ import { lines, oneLine, tail } from '../../base/text/prose.ts';
 import { noteLeftovers } from '../../git/leftovers.ts';
 import { restore } from '../../git/restore.ts';
 import { freshTree } from '../../git/trees.ts';
-import { shapeOf, watch } from '../../git/watching.ts';
+import { watchForLeftovers } from '../../git/watching.ts';
 import type { Workspace } from '../../git/workspace.ts';
 import { type Checked, checksOf } from '../../record/checks.ts';
 import { Sandbox } from '../../sandbox/sandbox.ts';
@@ -53,7 +53,7 @@ export async function runIn(
   { only, unclaimed = [] }: { only?: string[]; unclaimed?: string[] } = {},
 ): Promise<Pass> {
   const { launch } = bench;
-  const written = watch(tree, unclaimed);
+  const leftoversGiven = await watchForLeftovers(tree, unclaimed);
   const results: CheckResult[] = [];
   const left: string[] = [];
   for (const check of checksOf(launch).filter(({ name }) => only?.includes(name) ?? true)) {
@@ -67,9 +67,7 @@ export async function runIn(
     left.push(...added);
   }
   if (tree !== bench.tree && left.length) await noteLeftovers(bench.tree, left);
-  const shapes = new Set(left.map(shapeOf));
-  const leftovers = [...new Set([...written(), ...unclaimed.filter((path) => shapes.has(shapeOf(path)))])];
-  return { results, fresh: tree !== bench.tree, leftovers };
+  return { results, fresh: tree !== bench.tree, leftovers: leftoversGiven(left) };
 }
 
 /** A fresh checkout of a commit, set up again with no network and no tokens. */

@@ -1,8 +1,11 @@
 // Checks a tree, and judges each failure: is it new, was it there before, or does it come and go?
+
 import { createHash } from 'node:crypto';
 import { BUILD, SET_UP } from '../../../workflows/check-names.ts';
 import { lines } from '../../base/text/prose.ts';
 import { treeIn } from '../../git/diff.ts';
+import { renamedPaths } from '../../git/files.ts';
+import { objectGit } from '../../git/git.ts';
 import { scratchCommit } from '../../git/merge.ts';
 import { writeArtifact } from '../../record/artifacts.ts';
 import { type Checked, type CheckKey, checksOf, readChecked, writeChecked } from '../../record/checks.ts';
@@ -17,6 +20,7 @@ import {
   reconciled,
   together,
 } from '../../toolchains/checks/comparison.ts';
+import { afterRenames } from '../../toolchains/checks/renames.ts';
 import { type Bench, type Pass, runFresh, runIn } from './check-runs.ts';
 import { addedByWork, launchFor, runAdded } from './gained.ts';
 
@@ -88,6 +92,14 @@ async function resultsOn(bench: Bench, commit: string): Promise<CheckResult[]> {
   return taken.results;
 }
 
+/** The results on a commit, with their failures named as they would be in the work. */
+async function knownFrom(bench: Bench, commit: string, work: string): Promise<CheckResult[]> {
+  const results = await resultsOn(bench, commit);
+  if (!results.some(({ failures }) => failures?.length)) return results;
+  const renames = await renamedPaths(objectGit(bench.tree), commit, work);
+  return results.map((result) => afterRenames(result, renames, bench.launch.folder));
+}
+
 export interface Subject {
   /** The git tree to check. Unless `fresh`, it is what the bench's work tree has staged. */
   work: string;
@@ -117,8 +129,8 @@ export async function checkWork(
   const allPass = pass.results.every(({ passed }) => passed);
   const before = allPass
     ? ((await readChecked(lease.db, keyOf(bench, await treeIn(tree, base))))?.results ?? [])
-    : await resultsOn(bench, base);
-  const brought = mergedIn && !allPass ? await resultsOn(bench, mergedIn) : [];
+    : await knownFrom(bench, base, work);
+  const brought = mergedIn && !allPass ? await knownFrom(bench, mergedIn, work) : [];
   const ours = before.filter(({ name }) => !mergedIn || !bench.launch.gainedChecks?.includes(name));
   const judged = ({ results }: Pass): JudgedCheck[] =>
     results.map((result) => judge(together(named(ours, result.name), named(brought, result.name)), result, flaky));
@@ -134,6 +146,7 @@ export async function checkWork(
 /** The checks that the work adds have no baseline, so they have to pass, unless they cannot run here. */
 async function checkAdded(given: Bench, work: string, base: string): Promise<JudgedCheck[]> {
   const added = await addedByWork(given, work);
+  if (added.fault) return [judge(undefined, { name: 'bishop.json', passed: false, output: added.fault })];
   if (!Object.keys(added.checks).length) return [];
   const bench = { ...given, launch: launchFor(given.launch, added) };
   const isAdded = ({ name }: CheckResult): boolean => name in added.checks;

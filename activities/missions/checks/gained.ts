@@ -19,6 +19,8 @@ export interface Gained {
   checks: Record<string, string>;
   /** The set-up that goes with them, if it is not the mission's. */
   setup?: string;
+  /** Why no mission could start from the work, as when it has broken bishop.json. */
+  fault?: string;
 }
 
 /** `commit` may be a tree. */
@@ -47,8 +49,7 @@ export async function addedByWork(bench: Bench, work: string): Promise<Gained> {
   const { workspace, launch } = bench;
   if (!(await changedPaths(objectGit(workspace), launch.base, work)).some(canAddCheck)) return { checks: {} };
   return checksGainedIn(bench, work).catch((error) => {
-    // A bishop.json that the work has broken names no checks.
-    if (error instanceof InputError) return { checks: {} };
+    if (error instanceof InputError) return { checks: {}, fault: error.message };
     throw error;
   });
 }
