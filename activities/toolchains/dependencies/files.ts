@@ -9,6 +9,7 @@ import { vacate } from '../../sandbox/vacate.ts';
 export interface Files {
   /** All that git would commit. */
   paths: string[];
+  /** It gives plain newlines, and `write` puts the file's own back. */
   read(path: string): string | undefined;
   write(path: string, text: string): void;
 }
@@ -26,7 +27,11 @@ export async function filesOf(layout: Layout): Promise<Files> {
   return {
     paths: [...new Set(fields(await workspaceGit(layout)(listing)))],
     read: (path) => (isFile(join(repo, path)) ? decode(readFileSync(join(repo, path))) : undefined),
-    write: (path, text) => writeFileSync(isFile(join(repo, path)) ? join(repo, path) : vacate(repo, path), text),
+    write(path, text) {
+      const file = join(repo, path);
+      if (!isFile(file)) return writeFileSync(vacate(repo, path), text);
+      writeFileSync(file, readFileSync(file).includes('\r\n') ? text.replace(/\r?\n/g, '\r\n') : text);
+    },
   };
 }
 

@@ -7,6 +7,9 @@ import { pythonName, requirementOf } from './manifests.ts';
 
 const STRING = `"[^"\\n]*"|'[^'\\n]*'`;
 
+/** A requirement's name, extras, version, marker and comment. */
+const PARTS = /^([\w.-]+) *(\[.*?\])?(.*?)( *;.*?)?(\s+#.*)?$/;
+
 const isSame = (a: string, b: string): boolean =>
   pythonName(requirementOf(a).name) === pythonName(requirementOf(b).name);
 
@@ -36,25 +39,35 @@ function unhashed(files: Files, path: string): string {
 }
 
 function inList(text: string, requirement: string): string {
-  const lines = text.trim() ? text.trimEnd().split(/\r?\n/) : [];
+  const lines = text.trim() ? text.trimEnd().split('\n') : [];
   const place = lines.findIndex((line) => isSame(line.trim(), requirement));
-  lines[place < 0 ? lines.length : place] = requirement;
-  return [...lines, ''].join(text.includes('\r\n') ? '\r\n' : '\n');
+  if (place < 0) lines.push(requirement);
+  else lines[place] = inPlaceOf(lines[place] ?? '', requirement);
+  return [...lines, ''].join('\n');
+}
+
+/** A new version keeps the extras, the marker and the comment of the old, unless it has its own. */
+function inPlaceOf(old: string, requirement: string): string {
+  const [, , oldExtras = '', , oldMarker = '', comment = ''] = PARTS.exec(old.trim()) ?? [];
+  const [, name, extras = oldExtras, version, marker = oldMarker] = PARTS.exec(requirement) ?? [];
+  return `${name}${extras}${version}${marker}${comment}`;
 }
 
 /** Nothing, if the file has no list for it. */
 function inPyproject(text: string, requirement: string, dev: boolean): string | undefined {
   const [table, key] = dev ? ['project\\.optional-dependencies', '(?:dev|tests?)'] : ['project', 'dependencies'];
-  const start = `^\\[${table}\\].*\\r?\\n(?:(?!\\[).*\\r?\\n)*?${key}\\s*=\\s*\\[`;
-  const found = new RegExp(`(${start})((?:${STRING}|#.*\\r?\\n|[\\s,])*)\\]`, 'm').exec(text);
+  const start = `^\\[${table}\\].*\\n(?:(?!\\[).*\\n)*?${key}\\s*=\\s*\\[`;
+  const found = new RegExp(`(${start})((?:${STRING}|#.*\\n|[\\s,])*)\\]`, 'm').exec(text);
   if (!found) return undefined;
   const [, opening = '', items = ''] = found;
   const entry = JSON.stringify(requirement);
-  const replaced = items.replace(new RegExp(STRING, 'g'), (old) =>
-    isSame(old.slice(1, -1), requirement) ? entry : old,
+  const isOld = (item: string): boolean => isSame(item.slice(1, -1), requirement);
+  const strings = new RegExp(STRING, 'g');
+  const replaced = items.replace(strings, (old) =>
+    isOld(old) ? JSON.stringify(inPlaceOf(old.slice(1, -1), requirement)) : old,
   );
-  const newLine = /\r?\n[ \t]+/.exec(items)?.[0];
+  const newLine = /\n[ \t]+/.exec(items)?.[0];
   const added = newLine ? `${newLine}${entry},${items}` : items.trim() ? `${entry}, ${items}` : entry;
   const from = found.index + opening.length;
-  return text.slice(0, from) + (replaced.includes(entry) ? replaced : added) + text.slice(from + items.length);
+  return text.slice(0, from) + (items.match(strings)?.some(isOld) ? replaced : added) + text.slice(from + items.length);
 }
