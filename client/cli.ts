@@ -185,6 +185,7 @@ await program.parseAsync().catch((error: unknown) => {
   const isUsage = error instanceof CommanderError;
   if (isUsage && error.exitCode === 0) return;
   if (!isUsage) process.stderr.write(`${plain(messageOf(error))}\n`);
-  if (process.argv.includes('--json')) process.stdout.write(`${toJson({ error: messageOf(error) })}\n`);
+  const message = isUsage && error.code === 'commander.help' ? 'Name a command.' : messageOf(error);
+  if (process.argv.includes('--json')) process.stdout.write(`${toJson({ error: message })}\n`);
   process.exitCode = isUsage || error instanceof InputError ? EXIT.badInput : EXIT.failed;
 });

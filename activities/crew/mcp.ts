@@ -1,9 +1,10 @@
 // The tools of the MCP servers that the user's own settings name. A server runs outside the sandbox, as the user.
+
 import { createHash } from 'node:crypto';
 import { type CallToolResult, Client, StreamableHTTPClientTransport, type Tool } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { messageOf } from '../base/errors.ts';
-import { userHome, version } from '../base/settings/home.ts';
+import { expandHome, userHome, version } from '../base/settings/home.ts';
 import type { McpServer } from '../base/settings/schema.ts';
 import { decode } from '../base/text/encoding.ts';
 import { clip, lines, oneLine, tail } from '../base/text/prose.ts';
@@ -54,8 +55,9 @@ function transportFor(
   server: McpServer,
   onComplaint: (text: string) => void,
 ): StdioClientTransport | StreamableHTTPClientTransport {
-  const { url, headers, command = '', args, env } = server;
+  const { url, headers, args, env } = server;
   if (url) return new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } });
+  const command = server.command?.startsWith('~/') ? expandHome(server.command) : (server.command ?? '');
   // In the workspace, `npx` and its like would run what a model had written there.
   const transport = new StdioClientTransport({ command, args, env, cwd: userHome(), stderr: 'pipe' });
   transport.stderr?.on('data', (chunk) => onComplaint(`${chunk}`));

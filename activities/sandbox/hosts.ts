@@ -1,6 +1,8 @@
 // Hosts as a policy names them: `name`, `*.name` or either with `:port`.
+
 import { isIP } from 'node:net';
 import { InputError } from '../base/errors.ts';
+import { oneLine } from '../base/text/prose.ts';
 
 const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
 /** Where the runtime listens inside a sandbox. */
@@ -13,8 +15,13 @@ const nameOf = (host: string): string =>
 const isThisMachine = (host: string): boolean =>
   /^(127\.[\d.]+|0\.0\.0\.0|::1?|::ffff:.*|(.*\.)?localhost\.?)$/.test(nameOf(host));
 
-/** Temporal listens on several ports of the loopback with no password, so that is only ever opened port by port. */
 export function checkHosts(hosts: string[]): void {
+  const odd = hosts.find((host) => /[\s/,@]/.test(host));
+  if (odd)
+    throw new InputError(
+      `config.json: sandbox.hosts has "${oneLine(odd)}". Give each host alone, as in "example.com" or "example.com:8443".`,
+    );
+  // Temporal listens on several ports of the loopback with no password, so that is only ever opened port by port.
   const wide = hosts.find((host) => !hasPort(host) && (host === '*' || isThisMachine(host)));
   if (wide)
     throw new InputError(

@@ -3,7 +3,7 @@ import type * as z from 'zod';
 import type { MissionInput } from '../../workflows/contract.ts';
 import { lowered, parseSettings } from '../base/settings/load.ts';
 import { type Limits, RepositorySettings, type Roles, type Settings } from '../base/settings/schema.ts';
-import { count, dollars, lines } from '../base/text/prose.ts';
+import { count, dollars, lines, oneLine } from '../base/text/prose.ts';
 import { pathsIn, readFiles } from '../git/files.ts';
 import type { Git } from '../git/git.ts';
 import { mapOf, recentSubjects } from '../git/map.ts';
@@ -80,7 +80,13 @@ export async function survey(git: Git, base: string, input: MissionInput, settin
       map: mapOf(files),
       subjects: await recentSubjects(git, base),
     },
-    remarks: [...remarks, ...ignored.map((name) => `bishop.json cannot raise limits.${name}, so that has no effect.`)],
+    remarks: [
+      ...remarks,
+      ...ignored.map((name) => `bishop.json cannot raise limits.${name}, so that has no effect.`),
+      ...files
+        .filter((path) => path === `${input.folder}/bishop.json`)
+        .map((path) => `${oneLine(path)} has no effect. Bishop reads only the one at the top of the repository.`),
+    ],
   };
 }
 

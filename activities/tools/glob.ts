@@ -36,7 +36,7 @@ export async function glob(ripgrep: string, input: Input): Promise<ToolResult> {
   if (found.length) return { text: await firstOf(found) };
   const ignored = await search('--no-ignore');
   if (!ignored.length) return { text: 'No matches.' };
-  const heading = `Only what git ignores matches: ${count(ignored.length, 'file')}, which can be read but will not be committed.`;
+  const heading = `Only what git ignores matches: ${count(ignored.length, 'file')}, which can be read. A new one will not be committed.`;
   return { text: lines(heading, ...ignored.slice(0, IGNORED_SHOWN), ignored.length > IGNORED_SHOWN && '…') };
 }
 

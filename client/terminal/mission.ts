@@ -25,7 +25,6 @@ import { headlineOf, type Question } from '../../workflows/status.ts';
 import { waysToAnswer } from '../../workflows/ways.ts';
 import { fitted, ink, inState, passage } from './style.ts';
 
-/** One line, cut to the window. */
 export function activityOf(doing: Doing): string {
   const retry = doing.retryAt ? `(next try in ${duration(doing.retryAt - Date.now())}) ` : '';
   return `${doing.role ? `${NAMES[doing.role]} · ` : ''}${doing.round ? `round ${doing.round} · ` : ''}${retry}${oneLine(doing.text, 300)}`;

@@ -13,6 +13,7 @@ export const ink = picocolors.createColors(isTerminal && !process.env.NO_COLOR);
 
 export const width = (): number => (isTerminal && process.stdout.columns) || 100;
 
+/** One line, cut to the window. */
 export const fitted = (line: string): string => (isTerminal ? cliTruncate(line, width()) : line);
 
 const STATE_INK: Record<MissionState, (text: string) => string> = {

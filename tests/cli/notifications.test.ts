@@ -10,14 +10,16 @@ import { eventually } from '../support/site.ts';
 
 test('a webhook and a command hear of a block and of the end, are retried, and never harm the mission', async () => {
   const posts = [];
+  const logins = new Set();
   const hook = createServer(async (request, response) => {
     const post = await json(request);
+    logins.add(request.headers.authorization);
     // The first try fails, and so does every one for the end.
     response.writeHead(posts.push(post) === 1 || post.state === 'done' ? 500 : 200).end();
   });
   await once(hook.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => hook.close().closeAllConnections());
-  const webhook = `http://127.0.0.1:${hook.address().port}/secret-path`;
+  const webhook = `http://me:p%40ss@127.0.0.1:${hook.address().port}/secret-path`;
   const command = '{ cat; echo "$ANTHROPIC_API_KEY"; } > ~/draft && cat ~/draft >> ~/heard';
   const site = await ownSite({ settings: { notify: { webhook, command } } });
   const heard = () =>
@@ -40,6 +42,7 @@ test('a webhook and a command hear of a block and of the end, are retried, and n
   await site.temporal('workflow', 'result', '--workflow-id', mission.id);
   await eventually(() => posts.length >= 4 && heard().length === 2);
   expect(JSON.parse(heard()[1])).toMatchObject({ state: 'done', branch: mission.branch });
+  expect([...logins]).toEqual([`Basic ${btoa('me:p@ss')}`]);
   const log = await mission.log();
   expect(log).toContain('The notification by webhook failed: HTTP 500');
   expect(log).not.toContain('secret-path');

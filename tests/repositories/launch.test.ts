@@ -37,6 +37,11 @@ test.each([
   expect(() => parsed(JSON.stringify(settings))).toThrow(key);
 });
 
+test('a key that is given twice is refused, since the first would be lost', () => {
+  expect(() => parsed('{ "limits": { "steps": 1 },\n"limits": {} }')).toThrow('line 2, has "limits" a second time');
+  expect(parsed('{ "roles": { "junior": { "model": "a" }, "senior": { "model": "a" } } }')).toHaveProperty('roles');
+});
+
 test('the published schema lists the keys that bishop.json takes, and allows no others', () => {
   const schema = JSON.parse(readFileSync(join(PROJECT, 'bishop.schema.json'), 'utf8'));
   expect(Object.keys(schema.properties)).toEqual(['$schema', 'setup', 'test', 'checks', 'roles', 'limits']);

@@ -123,6 +123,14 @@ test.each(['localhost', '127.0.0.1', '[::1]', '0.0.0.0', '*'])(
   },
 );
 
+test.each(['https://example.com', 'a.com, b.com'])(
+  '%s is refused as a host, since it would allow nothing',
+  async (host) => {
+    machine();
+    await expect(checkSandbox(Settings.parse({ sandbox: { hosts: [host] } }))).rejects.toThrow('Give each host alone');
+  },
+);
+
 test('a BISHOP_HOME that the sandbox would read as a pattern is refused with the fix', async () => {
   machine({ state: 'state[1]' });
   await expect(checkSandbox(Settings.parse({}))).rejects.toThrow(/Set BISHOP_HOME to a path without/);

@@ -8,6 +8,7 @@ import { adoptSetup } from '../../activities/git/restore.ts';
 import { snapshot } from '../../activities/git/snapshot.ts';
 import { createTree, saveTemplate, treeAt } from '../../activities/git/trees.ts';
 import { addedPackages } from '../../activities/toolchains/dependencies/changes.ts';
+import { filesOf } from '../../activities/toolchains/dependencies/files.ts';
 import { install } from '../../activities/toolchains/dependencies/install.ts';
 import { SPECS } from '../../activities/toolchains/dependencies/manifests.ts';
 import { listRequirements } from '../../activities/toolchains/dependencies/requirements.ts';
@@ -105,7 +106,9 @@ test.each([
 });
 
 test.each([
-  ['requirements.txt', 'a==1\r\n', 'a==1\r\nB-c==2.0\r\n'],
+  ['requirements.txt', 'a==1\n', 'a==1\nB-c==2.0\n'],
+  ['requirements.txt', 'b_c[fast]==1 ; os_name=="posix"  # why\n', 'B-c[fast]==2.0 ; os_name=="posix"  # why\n'],
+  ['pyproject.toml', "[project]\ndependencies = ['b.c[fast]<2']", '[project]\ndependencies = ["B-c[fast]>=2.0"]'],
   [
     'pyproject.toml',
     '[project]\ndependencies = [\n  "a[x]",\n]\n',
@@ -116,6 +119,12 @@ test.each([
   const files = { read: (name) => texts.get(name), write: (name, text) => texts.set(name, text) };
   listRequirements({ files, folder: '.', packages: ['B-c'], dev: false }, ['b_c-2.0-py3-none-any.whl']);
   expect([...texts]).toEqual([[path, after]]);
+});
+
+test('a manifest keeps its line endings', async () => {
+  const workspace = workspaceOf({ 'requirements.txt': 'a==1\r\n' });
+  listRequirements({ files: await filesOf(workspace), folder: '.', packages: ['b==2'], dev: false }, []);
+  expect(readFileSync(join(workspace.repo, 'requirements.txt'), 'utf8')).toBe('a==1\r\nb==2\r\n');
 });
 
 test('no package is added to a list that pins hashes', () => {
@@ -137,4 +146,10 @@ test.each([
     limits: { budgetUsd: 3, steps: 40 },
   });
   expect(settingsFor(settings, { repo: '/workshop', repository: 'example.com/acme2/shop' })).toBe(settings);
+});
+
+test('of a path and a remote that both match, the key nearer to the repository wins', () => {
+  const repositories = { 'a.io/b/c': { stepsAtOnce: 1 }, '/a/long/way/home': { stepsAtOnce: 2 } };
+  const where = { repo: '/a/long/way/home/work/c', repository: 'a.io/b/c' };
+  expect(settingsFor(Settings.parse({ repositories }), where).stepsAtOnce).toBe(1);
 });

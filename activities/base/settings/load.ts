@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser';
 import type * as z from 'zod';
 import { explain } from '../../../workflows/contract.ts';
 import { codeOf, InputError } from '../errors.ts';
@@ -32,9 +32,25 @@ export function parseSettings<Value>(schema: z.ZodType<Value>, bytes: Buffer, na
     const line = text.slice(0, errors[0].offset).split('\n').length;
     throw new InputError(`${name}, line ${line}, is not valid JSON (${printParseErrorCode(errors[0].error)}).`);
   }
+  refuseRepeats(text, name);
   const parsed = schema.safeParse(value ?? {});
   if (!parsed.success) throw new InputError(`${name}: ${explain(parsed.error)}`);
   return parsed.data;
+}
+
+/** The second would silently take the place of the first, and Bishop's own advice is often a line to add. */
+function refuseRepeats(text: string, name: string): void {
+  const seen = new Set<string>();
+  visit(text, {
+    onObjectProperty(key, _offset, _length, line, _column, pathTo) {
+      const path = JSON.stringify([...pathTo(), key]);
+      if (seen.has(path))
+        throw new InputError(
+          `${name}, line ${line + 1}, has ${JSON.stringify(key)} a second time. Join the two into one.`,
+        );
+      seen.add(path);
+    },
+  });
 }
 
 /** A repository may lower a limit and never raise one. */

@@ -18,12 +18,18 @@ function placeOf(key: string): string {
     .toLowerCase();
 }
 
+const depthOf = (place: string): number => place.split('/').filter(Boolean).length;
+
 /** `repo` is where a mission's repository is, and `repository` the name that it is known by. The narrowest entry wins. */
 export function settingsFor(settings: Settings, { repo, repository }: { repo: string; repository: string }): Settings {
+  const names = [repo, repository].map(placeOf);
   return Object.entries(settings.repositories)
-    .map(([key, entry]) => ({ place: placeOf(key), entry }))
-    .filter(({ place }) => [repo, repository].some((name) => isWithin(place, placeOf(name))))
-    .sort((a, b) => a.place.length - b.place.length)
+    .flatMap(([key, entry]) => {
+      const place = placeOf(key);
+      const name = names.find((name) => isWithin(place, name));
+      return name ? { entry, levelsAbove: depthOf(name) - depthOf(place) } : [];
+    })
+    .sort((a, b) => b.levelsAbove - a.levelsAbove)
     .reduce((sum, { entry }) => merged(sum, entry) as Settings, settings);
 }
 

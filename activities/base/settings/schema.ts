@@ -105,6 +105,11 @@ const DEFAULT_SANDBOX: Sandbox = {
   diskGb: 50,
 };
 
+const Copied = words.refine(
+  (paths) => paths.every((path) => !path.split('/').includes('..')),
+  'each path lies inside the repository',
+);
+
 /** What config.json may say of one repository. */
 const RepositoryEntry = z
   .strictObject({
@@ -114,7 +119,7 @@ const RepositoryEntry = z
     stepsAtOnce: whole,
     sandbox: Sandbox.partial(),
     mcpServers: z.record(z.string().min(1), McpServer),
-    copy: words,
+    copy: Copied,
   })
   .partial();
 
@@ -137,7 +142,7 @@ export const Settings = z.strictObject({
     .default({})
     .transform((sandbox): Sandbox => ({ ...DEFAULT_SANDBOX, ...sandbox })),
   /** Ignored files of the checkout that the workspace gets too. */
-  copy: words.default([]),
+  copy: Copied.default([]),
   repositories: z
     .record(z.string(), RepositoryEntry)
     .default({})

@@ -1,3 +1,4 @@
+import { unescape as percentDecoded } from 'node:querystring';
 import { activityInfo } from '@temporalio/activity';
 import { execa } from 'execa';
 import { type Channel, NOTIFY_ATTEMPTS, type Notice } from '../../../workflows/activities.ts';
@@ -31,9 +32,19 @@ function summaryOf(status: MissionStatus): string {
   );
 }
 
+/** `fetch` refuses a URL that has a login in it. */
+function withLoginAsHeader(given: string): { url: string; headers?: Record<string, string> } {
+  const url = new URL(given);
+  if (!url.username && !url.password) return { url: given };
+  const login = Buffer.from(percentDecoded(`${url.username}:${url.password}`)).toString('base64');
+  Object.assign(url, { username: '', password: '' });
+  return { url: url.href, headers: { authorization: `Basic ${login}` } };
+}
+
 /** Each says why it failed, if it did. A webhook's URL is a secret, so no reason repeats it. */
 const DELIVER: Record<Channel, (target: string, status: MissionStatus) => Promise<string | undefined>> = {
-  async webhook(url, status) {
+  async webhook(given, status) {
+    const { url, headers } = withLoginAsHeader(given);
     // Slack reads these three characters as the markup of links and mentions.
     const text = summaryOf(status).replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
     const body = JSON.stringify({
@@ -45,7 +56,7 @@ const DELIVER: Record<Channel, (target: string, status: MissionStatus) => Promis
     });
     const request = {
       method: 'POST',
-      headers: { 'content-type': 'application/json' },
+      headers: { 'content-type': 'application/json', ...headers },
       body,
       signal: AbortSignal.timeout(TIMEOUT_MS),
     };

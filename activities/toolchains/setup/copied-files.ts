@@ -25,13 +25,14 @@ export async function copyNamedFiles(
 ): Promise<string[]> {
   const remarks: string[] = [];
   for (const pattern of patterns) {
-    const found = source ? await matching(source, pattern) : [];
+    const originalOf = (path: string): string => join(source?.path ?? '', path);
+    const matched = source ? await matching(source, pattern) : [];
+    const found = matched.filter((path) => statSync(originalOf(path), { throwIfNoEntry: false })?.isFile());
     if (!found.length)
       remarks.push(`No untracked file matches "${oneLine(pattern)}", which your settings say to copy.`);
     for (const path of found) {
-      const original = join(source?.path ?? '', path);
-      if (!statSync(original, { throwIfNoEntry: false })?.isFile() || existsSync(join(layout.repo, path))) continue;
-      copyFileSync(original, vacate(layout.repo, path));
+      if (existsSync(join(layout.repo, path))) continue;
+      copyFileSync(originalOf(path), vacate(layout.repo, path));
       // It stays ignored even if a step takes its line out of .gitignore.
       appendFileSync(usersIgnoreFile(layout), `\n${ignoreLineFor(path)}\n`);
     }
