@@ -1,8 +1,11 @@
 // A file that the project has already is no stray, and is not ignored, because a coder has moved it.
+
 import { lstatSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { union, without } from '../base/lists.ts';
 import type { Layout } from '../sandbox/layout.ts';
 import { workspaceGit } from './git.ts';
+import { leftoversOf } from './leftovers.ts';
 import { bytesOf, isInFolder, onDisk } from './raw-paths.ts';
 
 /** Of the files that a commit would leave out, those that hold just what a deleted file held. */
@@ -10,22 +13,30 @@ export async function movedAmong(
   layout: Layout,
   { deleted, strays, ignored }: Record<'deleted' | 'strays' | 'ignored', string[]>,
 ): Promise<string[]> {
-  if (!deleted.length || !(strays.length || ignored.length)) return [];
-  const [gone, forced] = await Promise.all([
-    stagedFiles(layout, '--deleted'),
-    stagedFiles(layout, '--cached', '--ignored', '--exclude-standard'),
-  ]);
+  const newlyIgnored = without(ignored, leftoversOf(layout).ignored);
+  if (!deleted.length || !(strays.length || newlyIgnored.length)) return [];
+  const gone = await stagedFiles(layout, '--deleted');
   // A file that was not ignored where it lay may have been moved in order to hide it.
-  const places = deleted.filter((path) => forced.has(path)).flatMap((path) => placesOf(path, ignored));
-  // git would read these names as more than one, or as quoted.
-  const suspects = [...new Set([...strays, ...places])].filter(
-    (path) => !/^"|[\r\n]/.test(path) && isInFolder(layout, path) && lstatSync(onDisk(layout, path)).isFile(),
-  );
-  if (!suspects.length) return [];
-  const input = bytesOf(`${suspects.join('\n')}\n`);
-  const blobs = (await workspaceGit(layout)(['hash-object', '--stdin-paths'], { input })).split('\n');
-  const lost = new Set<string | undefined>(gone.values());
-  return suspects.filter((_, i) => lost.has(blobs[i]));
+  const forced = await stagedFiles(layout, '--cached', '--ignored', '--exclude-standard');
+  const wereIgnored = deleted.filter((path) => forced.has(path));
+  const places = [...newlyIgnored, ...wereIgnored.flatMap((path) => placesOf(path, newlyIgnored))];
+  const blobsOf = (paths: string[]): Set<string | undefined> => new Set(paths.map((path) => gone.get(path)));
+  return union(await holding(layout, strays, blobsOf(deleted)), await holding(layout, places, blobsOf(wereIgnored)));
+}
+
+/** Those of the paths that are files with one of these blobs in them. Empty files are all alike, and so do not count. */
+async function holding(layout: Layout, paths: string[], blobs: Set<string | undefined>): Promise<string[]> {
+  const files = paths.filter((path) => {
+    const stats = isInFolder(layout, path) ? lstatSync(onDisk(layout, path)) : undefined;
+    // git would read such a name as more than one, or as quoted.
+    return stats?.isFile() && stats.size > 0 && !/^"|[\r\n]/.test(path);
+  });
+  if (!files.length || !blobs.size) return [];
+  const hashed = await workspaceGit(layout)(['hash-object', '--stdin-paths'], {
+    input: bytesOf(`${files.join('\n')}\n`),
+  });
+  const hashes = hashed.split('\n');
+  return files.filter((_, i) => blobs.has(hashes[i]));
 }
 
 /** The blob of each path that `ls-files` picks. */
@@ -35,7 +46,7 @@ async function stagedFiles(layout: Layout, ...picking: string[]): Promise<Map<st
   return new Map([...entries].map(([, blob = '', path = '']) => [path, blob]));
 }
 
-/** Where a file would now be, if one of the `ignored` paths were it, or a folder that it lay in. */
+/** Where a file would now be, if one of the `ignored` paths were a folder that it lay in. */
 const placesOf = (path: string, ignored: string[]): string[] =>
   ignored.flatMap((entry) => {
     const names = path.split('/');

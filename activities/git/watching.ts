@@ -3,7 +3,7 @@ import { lstatSync } from 'node:fs';
 import { dirname, extname } from 'node:path';
 import { without } from '../base/lists.ts';
 import type { Layout } from '../sandbox/layout.ts';
-import { fields, workspaceGit } from './git.ts';
+import { fields, objectGit } from './git.ts';
 import { onDisk } from './raw-paths.ts';
 
 /** A path with its numbers and hashes blanked, so that what one run leaves matches what another does. */
@@ -12,14 +12,19 @@ const kindOf = (path: string): string => `${dirname(path)}/*${extname(path)}`;
 
 /**
  * Call it before the checks. Given what they have added, the result says which `unclaimed` files they wrote, or wrote
- * the like of. Where they also write committed files of the same kind, the project commits what they generate.
+ * the like of. Where they also write the base's files of the same kind, the project commits what they generate.
  */
-export async function watchForLeftovers(layout: Layout, unclaimed: string[]): Promise<(added: string[]) => string[]> {
+export async function watchForLeftovers(
+  layout: Layout,
+  base: string,
+  unclaimed: string[],
+): Promise<(added: string[]) => string[]> {
   if (!unclaimed.length) return () => [];
   const kinds = new Set(unclaimed.map(kindOf));
-  const staged = fields((await workspaceGit(layout).bytes(['ls-files', '-z'])).toString('latin1'));
-  const alike = staged.filter((path) => kinds.has(kindOf(path)));
-  const writtenSince = watch(layout, alike);
+  const listed = await objectGit(layout).bytes(['ls-tree', '-r', '-z', '--name-only', '--full-tree', base]);
+  // The top folder holds all sorts, such as a lock file that a check rewrites.
+  const alike = fields(listed.toString('latin1')).filter((path) => path.includes('/') && kinds.has(kindOf(path)));
+  const writtenSince = watch(layout, [...alike, ...unclaimed]);
   return (added) => {
     const written = new Set(writtenSince());
     const generated = new Set(without([...written], unclaimed).map(kindOf));

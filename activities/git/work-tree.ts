@@ -15,7 +15,9 @@ export interface Changes {
   ignored: string[];
 }
 
-export const NEVER_COMMITTED = [DRAFT, '__pycache__/'];
+/** Where Bishop has CMake build. */
+export const CMAKE_BUILD = '.cmake-build';
+export const NEVER_COMMITTED = [DRAFT, '__pycache__/', `${CMAKE_BUILD}/`];
 const MOST_NAMED = 40;
 
 export const forReaders = (paths: string[]): string[] => abridged(paths, MOST_NAMED).map((path) => `${bytesOf(path)}`);

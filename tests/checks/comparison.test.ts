@@ -54,11 +54,13 @@ test.each([
   ['test/a.test.js > old', 'spec/b.test.js > old'],
   ['web/test/a.test.js:no-undef', 'web/spec/b.test.js:no-undef'],
   ['test_x (tests.test_a.Sums.test_x)', 'test_x (tests.test_b.Sums.test_x)'],
+  ['test_x (test_a.Sums.test_x)', 'test_x (test_b.Sums.test_x)'],
+  ['reads test_a.py', 'reads test_a.py'],
   ['test/data.test.js > other/test/a.test.js', 'test/data.test.js > other/test/a.test.js'],
 ])('the known failure %s follows its file', (before, after) => {
   const renames = new Map([
     ['web/test/a.test.js', 'web/spec/b.test.js'],
     ['web/tests/test_a.py', 'web/tests/test_b.py'],
   ]);
-  expect(afterRenames(run([before]), renames, 'web').failures).toEqual([after]);
+  expect(afterRenames([before], renames, [after])).toEqual([after]);
 });

@@ -218,7 +218,7 @@ test.each([
     ['build'],
   ],
   ['a project whose tests are not its C’s', { ...node(), Makefile: 'app:\n\tcc a.c', 'a.c': '' }, []],
-  ['a Makefile that builds no C', { Makefile: 'help:\n\tcat README' }, []],
+  ['a Makefile that builds no C', { Makefile: 'help:\n\tcat README', 'a.c': '' }, []],
   ['a build whose output is committed', scripts({ build: 'tsc' }, { 'dist/a.js': '' }), []],
 ])('checks are found once each in %s', (_name, files, names) => {
   expect(Object.keys(detect(files).checks ?? {})).toEqual(names);
@@ -266,6 +266,7 @@ test.each([
   ['(cd web && npm test)', ['web: jest', 'web: node e2e.js']],
   ['(tsc) && (cd web; nyc --all npm test) && ls', ['.: tsc', 'web: jest', 'web: node e2e.js', '.: ls']],
   ['(cd a && (cd b && x) && y) && (cd c && z)', ['a/b: x', 'a: y', 'c: z']],
+  ['eslint src/!(vendor)/*.+(js|ts)', ['.: eslint src/!(vendor)/*.+(js|ts)']],
   ['$(CC) "(a)" \\( b \\) 2>&1', ['.: $(CC) "(a)" \\( b \\) 2>&1']],
 ])('%s is followed through its parentheses', (command, expected) => {
   const files = under('web', node({ scripts: { test: 'jest && node e2e.js' } }));

@@ -124,16 +124,28 @@ test('a file that is only moved stays, though it is compiled or ignored, unless 
     'keys.json': '{}',
   });
   workspace.put({ 'lib/sample.log': 'kept', 'lib/dist/deep/a.js': 'built', 'other/sample.log': 'not the same' });
-  workspace.sh('git add -f lib && git commit -qm Force && mv lib vendor && mkdir private && mv keys.json private');
+  workspace.put({ 'old.log': 'renamed', 'lib/empty': '', 'dist/deep/a.js': 'built' });
+  workspace.sh('git add -f lib old.log && git commit -qm Force');
+  await adoptSetup(workspace);
+  workspace.sh(
+    'mv lib vendor && mv old.log new.log && mv vendor/empty nohup.out && mkdir private && mv keys.json private',
+  );
   const { tree } = await snapshot(workspace, { written: [] });
-  expect(workspace.pathsIn(tree)).toEqual(['.gitignore', 'vendor/a.a', 'vendor/dist/deep/a.js', 'vendor/sample.log']);
+  expect(workspace.pathsIn(tree)).toEqual([
+    '.gitignore',
+    'new.log',
+    'vendor/a.a',
+    'vendor/dist/deep/a.js',
+    'vendor/sample.log',
+  ]);
 });
 
 test('what the checks write is a leftover, unless they write committed files of its kind too', async () => {
   const workspace = workspaceOf({ 'gen/index.js': '', 'data/fixture.json': '' });
   const made = { 'gen/order.js': '', 'gen/run.txt': '', 'data/out.json': '', 'run-1.xml': '', 'source.js': '' };
-  workspace.put(made);
-  const leftoversGiven = await watchForLeftovers(workspace, (await snapshot(workspace, { written: [] })).unclaimed);
-  workspace.sh('touch -d 2001-01-01 gen/* data/out.json');
+  workspace.put({ ...made, 'data/named.json': '' });
+  const { unclaimed } = await snapshot(workspace, { written: [], commands: 'cat data/named.json' });
+  const leftoversGiven = await watchForLeftovers(workspace, 'HEAD', unclaimed);
+  workspace.sh('touch -d 2001-01-01 gen/* data/{out,named}.json');
   expect(leftoversGiven(['run-2.xml'])).toEqual(['data/out.json', 'gen/run.txt', 'run-1.xml']);
 });

@@ -53,7 +53,7 @@ export async function runIn(
   { only, unclaimed = [] }: { only?: string[]; unclaimed?: string[] } = {},
 ): Promise<Pass> {
   const { launch } = bench;
-  const leftoversGiven = await watchForLeftovers(tree, unclaimed);
+  const leftoversGiven = await watchForLeftovers(tree, launch.base, unclaimed);
   const results: CheckResult[] = [];
   const left: string[] = [];
   for (const check of checksOf(launch).filter(({ name }) => only?.includes(name) ?? true)) {

@@ -93,11 +93,14 @@ async function resultsOn(bench: Bench, commit: string): Promise<CheckResult[]> {
 }
 
 /** The results on a commit, with their failures named as they would be in the work. */
-async function knownFrom(bench: Bench, commit: string, work: string): Promise<CheckResult[]> {
+async function knownFrom(bench: Bench, commit: string, work: string, now: Pass): Promise<CheckResult[]> {
   const results = await resultsOn(bench, commit);
   if (!results.some(({ failures }) => failures?.length)) return results;
   const renames = await renamedPaths(objectGit(bench.tree), commit, work);
-  return results.map((result) => afterRenames(result, renames, bench.launch.folder));
+  return results.map(({ failures, ...result }) => ({
+    ...result,
+    failures: failures && afterRenames(failures, renames, named(now.results, result.name)?.failures),
+  }));
 }
 
 export interface Subject {
@@ -129,8 +132,8 @@ export async function checkWork(
   const allPass = pass.results.every(({ passed }) => passed);
   const before = allPass
     ? ((await readChecked(lease.db, keyOf(bench, await treeIn(tree, base))))?.results ?? [])
-    : await knownFrom(bench, base, work);
-  const brought = mergedIn && !allPass ? await knownFrom(bench, mergedIn, work) : [];
+    : await knownFrom(bench, base, work, pass);
+  const brought = mergedIn && !allPass ? await knownFrom(bench, mergedIn, work, pass) : [];
   const ours = before.filter(({ name }) => !mergedIn || !bench.launch.gainedChecks?.includes(name));
   const judged = ({ results }: Pass): JudgedCheck[] =>
     results.map((result) => judge(together(named(ours, result.name), named(brought, result.name)), result, flaky));

@@ -1,22 +1,24 @@
 // A failure is known by a name that has its file's path in it, so it has to follow that file to a new one.
-import { posix } from 'node:path';
-import type { CheckResult } from './comparison.ts';
 
 /** Python and Java name a file by its module. */
 const moduleOf = (path: string): string => path.replace(/\.\w+$/, '').replaceAll('/', '.');
 
-/** `renames` gives the new path for each old one. A runner names paths from the top, or from the app's `folder`. */
-export function afterRenames(result: CheckResult, renames: Map<string, string>, folder: string = ''): CheckResult {
-  const names = new Map(renames);
-  for (const pair of renames) {
-    const [from = '', to = ''] = pair.map((path) => posix.relative(`/${folder}`, `/${path}`));
-    names.set(from, to);
-    if (from.includes('/')) names.set(moduleOf(from), moduleOf(to));
-  }
+/** A runner may name a file from any folder above it. */
+function namesOf(from: string, to: string): [string, string][] {
+  const top = from.slice(0, from.indexOf('/') + 1);
+  const below = top && to.startsWith(top) ? namesOf(from.slice(top.length), to.slice(top.length)) : [];
+  return [[from, to], [moduleOf(from), moduleOf(to)], ...below];
+}
+
+/** The `known` failures as they would be named after `renames`. One that is among the `current` keeps its name. */
+export function afterRenames(known: string[], renames: Map<string, string>, current: string[] = []): string[] {
+  const names = new Map([...renames].flatMap(([from, to]) => namesOf(from, to)));
   // After a module may come a class and a method.
   const renamed = (word: string): string => {
     const dot = word.lastIndexOf('.');
     return names.get(word) ?? (dot > 0 ? renamed(word.slice(0, dot)) + word.slice(dot) : word);
   };
-  return { ...result, failures: result.failures?.map((id) => id.replace(/[\p{L}\d_./@-]+/gu, renamed)) };
+  // A test's title may name a file too.
+  const unchanged = new Set(current);
+  return known.map((id) => (unchanged.has(id) ? id : id.replace(/[\p{L}\d_./@-]+/gu, renamed)));
 }

@@ -1,7 +1,9 @@
 // Rust, Go, and the build tools of C and C++.
+
 import { shellWord } from '../../base/text/prose.ts';
+import { CMAKE_BUILD } from '../../git/work-tree.ts';
 import { TASK_RUNNERS, tasksAsChecks } from '../detection/tasks.ts';
-import type { Project } from '../project.ts';
+import { firstText, type Project } from '../project.ts';
 import type { Ecosystem } from './ecosystem.ts';
 
 const isCargoWorkspace = (project: Project): boolean => /^\[workspace\]/m.test(project.text('Cargo.toml'));
@@ -14,13 +16,11 @@ function goPackages(project: Project): string {
   return modules.map((folder) => shellWord(`${folder}/...`)).join(' ');
 }
 
-const BUILD_FOLDER = '.cmake-build';
-
 function cmakeConfigure(project: Project): string {
   const switches = project
     .text('CMakeLists.txt')
     .match(/(?<=option\s*\(\s*)(\w*(BUILD|ENABLE)_|[a-z\d]+_)TEST(S|ING)?\b/gi);
-  return [`cmake -S . -B ${BUILD_FOLDER}`, ...new Set(switches?.map((name) => `-D${name}=ON`))].join(' ');
+  return [`cmake -S . -B ${CMAKE_BUILD}`, ...new Set(switches?.map((name) => `-D${name}=ON`))].join(' ');
 }
 
 const usesCtest = (project: Project): boolean =>
@@ -44,10 +44,10 @@ function taskRunner(name: 'make' | 'just'): Ecosystem {
   };
 }
 
-/** A Makefile's first target is what `make` alone builds. Away from C, that is as often a page of help. */
+/** Away from C, `make` alone as often prints a page of help. */
 function makeOfC(project: Project): string | undefined {
-  const [first] = TASK_RUNNERS.make.tasks(project).keys();
-  return first && project.files.some((path) => /\.(c|cc|cpp|cxx)$/.test(path)) ? `make ${first}` : undefined;
+  const compiles = /\b(CC|CXX|C(XX)?FLAGS|gcc|cc|clang)\b|[cg]\+\+/.test(firstText(project, TASK_RUNNERS.make.files));
+  return compiles && project.files.some((path) => /\.(c|cc|cpp|cxx)$/.test(path)) ? 'make' : undefined;
 }
 
 export const NATIVE: Ecosystem[] = [
@@ -102,9 +102,9 @@ export const BUILD_TOOLS: Ecosystem[] = [
     setup: cmakeConfigure,
     test: (project) =>
       usesCtest(project)
-        ? `cmake --build ${BUILD_FOLDER} && ctest --test-dir ${BUILD_FOLDER} --output-on-failure --no-tests=error`
+        ? `cmake --build ${CMAKE_BUILD} && ctest --test-dir ${CMAKE_BUILD} --output-on-failure --no-tests=error`
         : undefined,
-    compile: () => `cmake -S . -B ${BUILD_FOLDER} && cmake --build ${BUILD_FOLDER}`,
+    compile: () => `cmake -S . -B ${CMAKE_BUILD} && cmake --build ${CMAKE_BUILD}`,
   },
   { ...taskRunner('make'), compile: makeOfC },
   taskRunner('just'),
