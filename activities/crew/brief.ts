@@ -1,7 +1,8 @@
 // The parts of a brief that several roles get.
+
 import { NAMES } from '../../workflows/crew.ts';
 import type { Settings } from '../base/settings/schema.ts';
-import { codeBlock, section } from '../base/text/markdown.ts';
+import { codeBlock, quoted, section } from '../base/text/markdown.ts';
 import { bullets, clip, lines, oneLine, paragraphs, shellWord } from '../base/text/prose.ts';
 import { captionOf } from '../base/visuals.ts';
 import { printablePath } from '../git/diff.ts';
@@ -15,9 +16,6 @@ import type { Launch } from '../toolchains/survey.ts';
 
 /** The record of a mission that has been launched, which is what every brief is made from. */
 export type Briefing = MissionRecord & { launch: Launch };
-
-/** Another model's words are set off, so that they cannot pass for a part of the brief. */
-export const quoted = (text: string): string => text.trim().replace(/^/gm, '> ');
 
 /** What stays the same from one of a role's calls to the next, and so is read from the cache. */
 export function sharedPart(record: Briefing, directives: Directive[], readsCode: boolean): string {

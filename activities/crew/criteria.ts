@@ -7,22 +7,23 @@ type Given = NonNullable<ReviewHandIn['criteria']>;
 
 const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
-/** A criterion is named by its number, by its wording whatever the case and punctuation, or by both. */
-function names(given: string | number, criterion: string, number: number): boolean {
+/** A criterion is named by its number, by its wording or by both. Case and punctuation count only to tell two apart. */
+function criterionNamed(given: string | number, planned: string[]): string | undefined {
   const said = letters(`${given}`);
-  return [`${number}`, `criterion${number}`, letters(criterion), `${number}${letters(criterion)}`].includes(said);
+  const alike = planned.filter((criterion, i) =>
+    [`${i + 1}`, `criterion${i + 1}`, letters(criterion), `${i + 1}${letters(criterion)}`].includes(said),
+  );
+  return alike.length > 1 ? alike.find((criterion) => criterion === given) : alike[0];
 }
 
 /** The checks in the plan's own wording and order. An unmet one that the plan lacks is kept, since it is still an issue. */
 export function asPlanned(given: Given, planned: string[]): CriterionCheck[] {
-  const matched = planned.flatMap((criterion, i) => {
-    const checks = given.filter((check) => names(check.criterion, criterion, i + 1));
+  const matched = planned.flatMap((criterion) => {
+    const checks = given.filter((check) => criterionNamed(check.criterion, planned) === criterion);
     const check = checks.find(({ met }) => met === false) ?? checks[0];
     return check ? [{ ...check, criterion }] : [];
   });
-  const others = given.filter(
-    (check) => check.met === false && !planned.some((criterion, i) => names(check.criterion, criterion, i + 1)),
-  );
+  const others = given.filter((check) => check.met === false && !criterionNamed(check.criterion, planned));
   return [...matched, ...others.map((check) => ({ ...check, criterion: `${check.criterion}` }))];
 }
 

@@ -9,13 +9,11 @@ import type { Suite } from './folder.ts';
 import { belongsToTests, type Mix } from './real-tests.ts';
 
 const TURNED_OFF = 'The work changes how the tests are run, and they now pass even on the old code.';
-const COVERAGE_GATE = /coverage.*(threshold|not me+t|not reached)|fail[-_]under/i;
 
 /** Coverage does not count, since the real tests were not written for the crew's code. */
 export function failsBeyond(expected: CheckResult, result: CheckResult): boolean {
-  const allPass =
-    !!expected.passedCount && (result.passedCount ?? 0) >= expected.passedCount && !result.failures?.length;
-  if (allPass && COVERAGE_GATE.test(result.output)) return false;
+  const allRan = !!expected.passedCount && (result.passedCount ?? 0) >= expected.passedCount;
+  if (allRan && result.onlyCoverage) return false;
   return !['passing', 'known'].includes(judge(expected, result).standing);
 }
 

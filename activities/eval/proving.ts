@@ -1,7 +1,8 @@
 // Whether a past commit is a case: its tests pass on it, fail on its parent, and do both twice.
 
-import { SET_UP, TEST } from '../../workflows/check-names.ts';
+import { isSuite, SET_UP } from '../../workflows/check-names.ts';
 import { oneLine, tail } from '../base/text/prose.ts';
+import { checksOf } from '../record/checks.ts';
 import { type CheckResult, judge } from '../toolchains/checks/comparison.ts';
 import { type Exam, examine, type Named, type Tried } from './exam.ts';
 import type { Case, Suite } from './folder.ts';
@@ -9,18 +10,17 @@ import { failsBeyond, shortfallIn } from './marking.ts';
 
 type RunOnCommit = Omit<Suite, 'leastPassing'>;
 
-/** A repository with several apps or languages has a check named so for each further one. */
-const isSuite = ({ name }: Named): boolean => name === TEST || name.startsWith('tests:');
-
 /** Gives the case, or the reason that the commit is none. */
 export async function prove(exam: Exam): Promise<Case | string> {
   const { subject, launch } = exam;
   const { commit, parent, commands } = subject;
   if (!launch.test) return 'No test command was found. Name one with --test.';
-  const byName = { [TEST]: launch.test, ...launch.checks };
-  const checks = Object.entries(byName).map(([name, command]) => ({ name, command }));
+  const checks = checksOf(launch);
 
-  const onCommit = await runOnCommit(exam, checks.filter(isSuite));
+  const onCommit = await runOnCommit(
+    exam,
+    checks.filter(({ name }) => isSuite(name)),
+  );
   const unreadable = onCommit.find(({ expected }) => !isReadable(expected));
   if (unreadable?.expected.name === SET_UP) return 'Set-up fails on the commit itself, which may need a new package.';
   if (unreadable) return `Its tests fail on the commit itself: ${oneLine(tail(unreadable.expected.output, 200))}`;
@@ -80,7 +80,7 @@ async function failedAlready(exam: Exam, suites: RunOnCommit[]): Promise<boolean
 
 /** A check that fails from the start, in a way that cannot be compared, would block every crew and no baseline. */
 async function checksToTurnOff(exam: Exam, checks: Named[]): Promise<Record<string, ''>> {
-  const others = checks.filter((check) => !isSuite(check));
+  const others = checks.filter(({ name }) => !isSuite(name));
   const blocking = (await runBefore(exam, others)).filter(({ result }) => !result.passed && !result.failures);
   return Object.fromEntries(blocking.map(({ check }) => [check.name, '']));
 }

@@ -1,10 +1,12 @@
 // Bishop reaches GitHub and GitLab only through their own programs, which hold the user's login.
+
 import { execa } from 'execa';
 import { codeOf } from '../base/errors.ts';
 import { plain, tail } from '../base/text/prose.ts';
 import { folderAt, nameOfUrl } from '../git/address.ts';
 import { openMirror } from '../git/mirror.ts';
 import { readConfig, remotesIn } from '../git/source.ts';
+import { credentialsUnset } from '../model/route.ts';
 
 export type Program = 'gh' | 'glab';
 
@@ -50,8 +52,6 @@ const UNATTENDED = {
   GLAB_CHECK_UPDATE: 'false',
   NO_COLOR: '1',
   CLICOLOR_FORCE: undefined,
-  ANTHROPIC_API_KEY: undefined,
-  ANTHROPIC_AUTH_TOKEN: undefined,
 };
 
 /** `failure` is a sentence for the user. */
@@ -61,7 +61,8 @@ export async function ask(
   cwd: string,
   input: string = '',
 ): Promise<{ output: string; failure?: string }> {
-  const run = await execa(program, args, { cwd, input, env: UNATTENDED, timeout: 60_000, reject: false });
+  const env = { ...UNATTENDED, ...credentialsUnset() };
+  const run = await execa(program, args, { cwd, input, env, timeout: 60_000, reject: false });
   if (!run.failed) return { output: run.stdout };
   if (codeOf(run) === 'ENOENT') return { output: '', failure: `${program} is not installed.` };
   const said =

@@ -22,7 +22,6 @@ const OPTIONS = {
   effort: /output_config|effort/i,
   'automatic caching': /cache_control/i,
   'prompt caching': /cache_control|prompt caching/i,
-  'strict tool schemas': /\bstrict\b/i,
   pictures: /(image|vision|multimodal).{0,40}(not |un)supported|not support.{0,20}(image|vision|multimodal)/i,
 };
 type Option = keyof typeof OPTIONS;
@@ -75,7 +74,7 @@ export class Dialect {
       model,
       max_tokens: Math.min(maxTokens, this.#maxTokens),
       ...(this.takes('effort') && { output_config: { effort } }),
-      tools: this.takes('strict tool schemas') ? tools : tools.map((tool) => ({ ...tool, strict: undefined })),
+      tools,
       system: [{ type: 'text', text: system, cache_control: marker }],
       messages,
       ...(automatic && { cache_control: marker }),
@@ -119,16 +118,17 @@ export class Dialect {
   }
 }
 
+const hasPicture = (content: unknown): boolean =>
+  Array.isArray(content) && content.some((block) => block.type === 'image' || hasPicture(block.content));
+
 function optionsIn(params: Params): Option[] {
-  const json = JSON.stringify(params);
   const present: Record<Option, unknown> = {
     'the refusal fallback': params.fallbacks,
     'the count of hidden thinking': params.betas?.some((beta) => beta.startsWith('thinking')),
     effort: params.output_config,
     'automatic caching': params.cache_control,
-    'prompt caching': json.includes('"cache_control":{'),
-    'strict tool schemas': json.includes('"strict":true'),
-    pictures: json.includes('"type":"image"'),
+    'prompt caching': Array.isArray(params.system) && params.system[0]?.cache_control,
+    pictures: params.messages.some(({ content }) => hasPicture(content)),
   };
   return (Object.keys(OPTIONS) as Option[]).filter((option) => present[option]);
 }

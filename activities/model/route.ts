@@ -86,6 +86,10 @@ const variablesLike = (pattern: RegExp): string[] => Object.keys(process.env).fi
 export const credentialVariables = (): string[] =>
   [...new Set([ANTHROPIC, chosenRoute() ?? ANTHROPIC].flatMap(({ credentials }) => variablesLike(credentials)))].sort();
 
+/** For the environment of a program that is not to see them. */
+export const credentialsUnset = (): Record<string, undefined> =>
+  Object.fromEntries(credentialVariables().map((name) => [name, undefined]));
+
 const ENDPOINT = /^(ANTHROPIC_\w*(_URL|_RESOURCE|_ID|_SCOPE)|CLAUDE_CODE_SKIP_\w+_AUTH|CLOUD_ML_REGION)$/;
 
 /** All that decides where a request goes and as whom, for telling when that has changed. It holds secrets. */

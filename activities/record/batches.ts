@@ -2,7 +2,7 @@
 import type { Insertable, Selectable, Updateable } from 'kysely';
 import { sum } from '../base/lists.ts';
 import type { Spend } from '../model/prices.ts';
-import { chargeCall } from './journal.ts';
+import { chargeCall } from './calls.ts';
 import { lockMission, updateMission } from './missions.ts';
 import type { Db, Tables } from './tables.ts';
 

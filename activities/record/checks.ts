@@ -1,5 +1,5 @@
 // The results of the checks on each tree that they have run on, so that no tree is checked twice.
-import { SET_UP, TEST } from '../../workflows/check-names.ts';
+import { isSuite, SET_UP, TEST } from '../../workflows/check-names.ts';
 import type { TestState } from '../../workflows/status.ts';
 import type { CheckResult } from '../toolchains/checks/comparison.ts';
 import type { Unproved } from '../toolchains/setup/unproved.ts';
@@ -42,6 +42,7 @@ export async function writeChecked(db: Db, key: CheckKey, checked: Checked): Pro
 
 /** A set-up that fails leaves the tests unrun, and they cannot be said to pass. */
 export function testStateOf(results: CheckResult[] = []): TestState {
-  const tests = results.find(({ name }) => name === TEST || name === SET_UP);
-  return tests ? (tests.passed ? 'passing' : 'failing') : 'none';
+  const suites = results.filter(({ name }) => isSuite(name) || name === SET_UP);
+  if (!suites.length) return 'none';
+  return suites.every(({ passed }) => passed) ? 'passing' : 'failing';
 }

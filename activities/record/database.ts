@@ -1,4 +1,5 @@
 import { open } from 'node:fs/promises';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   type Dialect,
@@ -35,18 +36,20 @@ export async function openSqlite(path: string): Promise<Db> {
   return db;
 }
 
-/** Opens another home's record. Some other program's database of that name is left as it is. */
-export async function openOtherRecord(path: string): Promise<Db> {
+/** Opens a copy of another home's record in `scratch`, since opening migrates it, and an older worker may be using it. */
+export async function openCopyOf(path: string, scratch: string): Promise<Db> {
+  const copy = join(scratch, 'record.db');
   const { default: Database } = await import('libsql');
   const database = new Database(path, { timeout: PATIENCE_MS });
   try {
     database.exec('select record.id, version, rule from record, migrations, directives limit 0');
+    database.prepare('vacuum into ?').run(copy);
   } catch (error) {
     throw new InputError(`${path} cannot be read as a record of Bishop's: ${messageOf(error)}`);
   } finally {
     database.close();
   }
-  return openSqlite(path);
+  return openSqlite(copy);
 }
 
 async function upToDate(dialect: Dialect, place: string): Promise<Db> {

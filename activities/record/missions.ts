@@ -186,7 +186,7 @@ export async function updateMission(db: Db, id: string, change: MissionChange): 
 }
 
 /** A mission that has ended stays as it ended, whatever a late activity has to say. */
-export async function changeMission(db: Db, id: string, change: MissionChange): Promise<void> {
+export async function updateUnlessEnded(db: Db, id: string, change: MissionChange): Promise<void> {
   await db.updateTable('missions').set(change).where('id', '=', id).where('ended_at', 'is', null).execute();
 }
 

@@ -1,6 +1,8 @@
 // What the record says of a mission's plans, and of the calls for a new one.
+
+import { type Call, readCalls } from './calls.ts';
 import { countEvents } from './events.ts';
-import { type Call, readCalls, readJournal } from './journal.ts';
+import { readJournal } from './journal.ts';
 import type { MissionRecord } from './mission-record.ts';
 import type { Round } from './rounds.ts';
 import type { Db } from './tables.ts';

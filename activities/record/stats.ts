@@ -2,7 +2,7 @@ import { sql } from 'kysely';
 import type { Role } from '../../workflows/crew.ts';
 import { JUNIOR_ROUNDS } from '../../workflows/rules.ts';
 import { sum } from '../base/lists.ts';
-import { startOfWeek } from './journal.ts';
+import { startOfWeek } from './calls.ts';
 import type { Db } from './tables.ts';
 
 /** A rate is null where there was nothing to measure. */

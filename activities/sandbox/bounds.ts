@@ -3,7 +3,7 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Settings } from '../base/settings/schema.ts';
-import { exceedMemory, freeSpace, processesOf, sizeOf, threadsOf } from './usage.ts';
+import { diskUsage, exceedMemory, freeSpace, processesOf, threadsOf } from './usage.ts';
 
 export interface Bounds {
   memoryGb: number;
@@ -68,7 +68,7 @@ function checkOfDisk({ diskGb }: Bounds, folders: Watched['folders']): Check {
     const free = freeSpace(folders[0]);
     mostFree = Math.max(mostFree, free);
     if (mostFree - free <= Math.min(GB, (diskGb * GB) / 4, mostFree / 4)) return undefined;
-    const size = await sizeOf(folders);
+    const size = await diskUsage(folders);
     const grew = size > lastSize;
     [mostFree, lastSize] = [free, size];
     if (size > diskGb * GB) return over(`its files took more than ${diskGb} GB of disk`, 'diskGb');

@@ -33,7 +33,7 @@ export function personalFolders(): string[] {
 }
 
 /** Nothing, if there is no such file, or a file stands where a folder should. */
-export function sizeOf(path: string): number | undefined {
+export function fileSize(path: string): number | undefined {
   try {
     return lstatSync(path).size;
   } catch {

@@ -108,7 +108,7 @@ export function freeSpace(folder: string): number {
   return bavail * bsize;
 }
 
-export async function sizeOf(folders: string[]): Promise<number> {
+export async function diskUsage(folders: string[]): Promise<number> {
   const sizes = (await output('du', ['-skx', ...folders])).match(/^\d+/gm) ?? [];
   return sum(sizes.map(Number)) * KB;
 }

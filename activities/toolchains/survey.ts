@@ -1,5 +1,7 @@
 // What a commit says about how to work on it: its settings, its commands, its instructions and its shape.
+
 import type * as z from 'zod';
+import { isSuite } from '../../workflows/check-names.ts';
 import type { MissionInput } from '../../workflows/contract.ts';
 import { lowered, parseSettings } from '../base/settings/load.ts';
 import { type Limits, RepositorySettings, type Roles, type Settings } from '../base/settings/schema.ts';
@@ -113,7 +115,7 @@ function chosenChecks(
   return {
     checks: on.length ? Object.fromEntries(on) : undefined,
     // Another language's tests are never left out.
-    detectedChecks: Object.keys(detected).filter((name) => !name.startsWith('tests:') && !(name in given)),
+    detectedChecks: Object.keys(detected).filter((name) => !isSuite(name) && !(name in given)),
     checksOff: Object.keys(given).filter((name) => !given[name]),
   };
 }

@@ -3,9 +3,11 @@ import {
   chmodSync,
   closeSync,
   existsSync,
+  lstatSync,
   mkdirSync,
   openSync,
   readFileSync,
+  readlinkSync,
   readSync,
   realpathSync,
   renameSync,
@@ -62,9 +64,13 @@ export function loadText(path: string): { bytes: Buffer; encoding: Encoding } {
   return { bytes, encoding: encodingOf(bytes) };
 }
 
-/** Where a path really leads, whether or not its last parts exist. */
-const landing = (path: string): string =>
-  existsSync(path) ? realpathSync(path) : join(landing(dirname(path)), basename(path));
+/** Where a path really leads, whether or not its last parts, or a link's target, exist. */
+function landing(path: string): string {
+  if (statSync(path, { throwIfNoEntry: false })) return realpathSync(path);
+  const folder = landing(dirname(path));
+  const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+  return isLink ? landing(resolve(folder, readlinkSync(path))) : join(folder, basename(path));
+}
 
 /** Replaces a file whole or not at all, through any link, and keeps its mode. */
 export function save(path: string, bytes: Buffer, writable: string[]): void {

@@ -1,7 +1,9 @@
 // Brings lessons in from the original harness, or from another Bishop's record. Doing it twice adds nothing.
+
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { InputError } from '../../activities/base/errors.ts';
+import { inScratch } from '../../activities/base/scratch.ts';
 import { count } from '../../activities/base/text/prose.ts';
 import { repositoryNameOf } from '../../activities/git/source.ts';
 import { addDirective, isSameRule, type Rule, readDirectives } from '../../activities/lessons/directives.ts';
@@ -13,7 +15,7 @@ import {
   readFindings,
   setFindingState,
 } from '../../activities/lessons/findings.ts';
-import { openOtherRecord } from '../../activities/record/database.ts';
+import { openCopyOf } from '../../activities/record/database.ts';
 import type { Db } from '../../activities/record/tables.ts';
 import { changingDirectives } from '../lessons.ts';
 import { readOriginal } from './original.ts';
@@ -81,11 +83,10 @@ async function readFolder(path: string, repo: string | undefined, global: boolea
     throw new InputError(`${path} has neither the original harness's .claude/memory nor a record.db of Bishop's.`);
   if (repo || global)
     throw new InputError("A record's lessons keep their own repositories. Leave out --repo and --global.");
-  return readRecord(join(path, 'record.db'));
+  return inScratch(async (scratch) => readRecord(await openCopyOf(join(path, 'record.db'), scratch)));
 }
 
-async function readRecord(path: string): Promise<Lessons> {
-  const other = await openOtherRecord(path);
+async function readRecord(other: Db): Promise<Lessons> {
   try {
     const directives = (await readDirectives(other)).map((rule) => ({ ...rule, label: `Directive ${rule.id}` }));
     const missions = (await other.selectFrom('missions').select('id').execute()).length;

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { addDirective } from '../../activities/lessons/directives.ts';
 import { fileFinding } from '../../activities/lessons/findings.ts';
+import { weekOf } from '../../activities/record/calls.ts';
 import { openSqlite } from '../../activities/record/database.ts';
-import { weekOf } from '../../activities/record/journal.ts';
 import { index } from '../../activities/record/search.ts';
 import { writeFiles } from '../support/site.ts';
 

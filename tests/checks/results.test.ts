@@ -128,3 +128,20 @@ test('a runner’s log that ends early never passes for whole with a failure mis
     { seed: 1, numRuns: 500 },
   );
 });
+
+test('a name with a space or a project’s label is read whole', () => {
+  const spaced = readResults(logOf('pytest').replaceAll('test_a.py', 'my tests/test_a.py'), ['pytest']);
+  expect(idsOf(spaced)).toContain('my tests/test_a.py::Sums::test_carries');
+  const labelled = readResults(logOf('vitest.broken').replaceAll(' FAIL  ', ' FAIL  |unit| '), ['vitest']);
+  expect(labelled).toMatchObject({ complete: true, failures: { length: 3 } });
+});
+
+test('a Go package that exits in the midst of its tests cannot be compared', () => {
+  expect(readResults(logOf('go').replace(/^FAIL\n/m, 'boom\n'), ['go test']).complete).toBe(false);
+});
+
+test('low coverage is the only fault when no test fails beside it', () => {
+  const low = 'FAIL Required test coverage of 90% not reached.';
+  const logs = [`${low}\n=== 2 passed in 0.1s ===`, `${low}\n${logOf('pytest')}`];
+  expect(logs.map((log) => readResults(log, ['pytest']).onlyCoverage)).toEqual([true, false]);
+});

@@ -59,7 +59,7 @@ test('work is as good as the real commit only if nothing more fails, and enough 
   expect(shortfallOf(expected, suite)).toBeUndefined();
   expect(shortfallOf({ passed: true, passedCount: 6 }, suite)).toBeUndefined();
   expect(shortfallOf({ ...expected, failures: ['new'] }, suite)).toContain('The real tests fail');
-  const uncovered = { passed: false, passedCount: 5, output: 'Coverage for branches does not meet threshold' };
+  const uncovered = { passed: false, passedCount: 5, onlyCoverage: true };
   expect(shortfallOf(uncovered, suite)).toBeUndefined();
   expect(shortfallOf({ ...uncovered, passedCount: 4 }, suite)).toContain('The real tests fail');
   expect(shortfallOf({ passed: true }, suite)).toContain('0 pass, and 5 must');

@@ -7,7 +7,7 @@ import {
   settleBatch,
   waitingBatches,
 } from '../../activities/record/batches.ts';
-import { addCall, readCalls } from '../../activities/record/journal.ts';
+import { addCall, readCalls } from '../../activities/record/calls.ts';
 import { getMission } from '../../activities/record/missions.ts';
 import { spentInADay } from '../../activities/record/spending.ts';
 import { addMission, onBothDatabases } from './databases.ts';

@@ -69,7 +69,7 @@ onBothDatabases(({ record }) => {
 
 test('a goal that only points to an issue is fetched as quoted text, or refused', async () => {
   for (const goal of ['12', '#12', 'Issue 12', 'fix #12', 'team/shop#12']) expect(issueIn(goal)?.issue).toBe('12');
-  for (const goal of ['Fix #12 by rounding', 'Add 12', 'See https://git.example/issues/1 first'])
+  for (const goal of ['Fix #12 by rounding', 'Add 12', 'Fix 404', 'See https://git.example/issues/1 first'])
     expect(issueIn(goal)).toBeUndefined();
 
   const bin = join(useHome().BISHOP_HOME, 'bin');

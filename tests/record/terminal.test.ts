@@ -1,8 +1,8 @@
 import { expect, test, vi } from 'vitest';
 import { activeDirectives, DIRECTIVES_CAP } from '../../activities/lessons/directives.ts';
 import { readFindings } from '../../activities/lessons/findings.ts';
+import { addCall } from '../../activities/record/calls.ts';
 import { addEvent } from '../../activities/record/events.ts';
-import { addCall } from '../../activities/record/journal.ts';
 import { addRule } from '../../client/lessons.ts';
 import { ownSite } from '../support/fixtures.ts';
 import { inTerminal } from '../support/terminal.ts';

@@ -108,6 +108,8 @@ test.each([
 test.each([
   ['requirements.txt', 'a==1\n', 'a==1\nB-c==2.0\n'],
   ['requirements.txt', 'b_c[fast]==1 ; os_name=="posix"  # why\n', 'B-c[fast]==2.0 ; os_name=="posix"  # why\n'],
+  ['requirements.txt', 'b-c==0; a\nb-c==1; b\n', 'B-c==2.0; a\nB-c==2.0; b\n'],
+  ['pyproject.toml', '[project]\ndependencies = ["b-c; \\"a\\""]', '[project]\ndependencies = ["B-c>=2.0; \\"a\\""]'],
   ['pyproject.toml', "[project]\ndependencies = ['b.c[fast]<2']", '[project]\ndependencies = ["B-c[fast]>=2.0"]'],
   [
     'pyproject.toml',

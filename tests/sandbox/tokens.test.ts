@@ -38,11 +38,12 @@ test.each([
   [
     'yarn',
     'the line below',
-    { '.yarnrc.yml': `npmRegistryServer: "https://${HOST}"\nnpmAuthToken: >-\n  ${SECRET}\n` },
+    { '.yarnrc.yml': `npmRegistryServer: "https://${HOST}"\nnpmAuthToken:\n  ${SECRET} # work\n` },
   ],
   ['pip', 'a URL with an e-mail address', {}, { PIP_INDEX_URL: `https://me@corp.invalid:${SECRET}@${HOST}/simple` }],
   ['pip', 'a URL with no user', {}, { PIP_INDEX_URL: `https://:${SECRET}@${HOST}/simple` }],
   ['pip', 'a proxy', { '.pip/pip.conf': `[global]\nindex-url = https://${HOST}\nproxy = me:${SECRET}@proxy:8080` }],
+  ['yarn', 'a proxy', { '.yarnrc': `registry "https://${HOST}"\nproxy "me:${SECRET}@proxy:80"` }],
   ['cargo', 'a proxy', { '.cargo/config.toml': `index = "https://${HOST}"\nproxy = "me:${SECRET}@proxy:8080"` }],
   ['pip', 'a variable', {}, { PIP_INDEX_URL: `https://${SECRET}@${HOST}/simple` }],
   [

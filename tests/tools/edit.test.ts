@@ -91,6 +91,13 @@ test('an edit that misses or matches twice changes nothing, and shows the neares
   expect([readFileSync('a.js', 'utf8'), readFileSync('old.ini', 'latin1')]).toEqual([code, 'caf\xe9\n']);
 });
 
+test('a link to a file that is not there yet stays a link', () => {
+  enterFolder({});
+  symlinkSync('real.txt', 'link');
+  write({ file_path: 'link', content: 'new' }, [process.cwd()]);
+  expect([lstatSync('link').isSymbolicLink(), readFileSync('real.txt', 'utf8')]).toEqual([true, 'new']);
+});
+
 test('a file is replaced whole, through its link, with its mode and under its own name', () => {
   const name = 'données 表.sh'.normalize('NFD');
   enterFolder({ [name]: '#!/bin/sh\nold\n' });

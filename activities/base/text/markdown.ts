@@ -75,3 +75,6 @@ export function table(header: string[], rows: string[][]): string {
   const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
   return [header, header.map(() => '---'), ...rows].map(line).join('\n');
 }
+
+/** Somebody else's words, set off so that they cannot pass for a part of the text around them. */
+export const quoted = (text: string): string => text.trim().replace(/^/gm, '> ');

@@ -1,12 +1,12 @@
 // What is particular to a coder's brief.
 import type { Place } from '../../../workflows/activities.ts';
 import type { Settings } from '../../base/settings/schema.ts';
-import { section } from '../../base/text/markdown.ts';
+import { quoted, section } from '../../base/text/markdown.ts';
 import { bullets, paragraphs } from '../../base/text/prose.ts';
 import { printablePath } from '../../git/diff.ts';
 import { roundsOf } from '../../record/mission-record.ts';
 import { type CheckResult, isRed } from '../../toolchains/checks/comparison.ts';
-import { type Briefing, instructionsOf, quoted, reachOf, roundsStory, stepTitle } from '../brief.ts';
+import { type Briefing, instructionsOf, reachOf, roundsStory, stepTitle } from '../brief.ts';
 import { checkReport, FRESH_CHECKOUT, failingAlready } from '../check-reports.ts';
 
 interface Situation {

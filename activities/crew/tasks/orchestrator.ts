@@ -1,10 +1,10 @@
 // What is particular to the orchestrator's brief.
 import type { Settings } from '../../base/settings/schema.ts';
-import { section } from '../../base/text/markdown.ts';
+import { quoted, section } from '../../base/text/markdown.ts';
 import { bullets, count, lines, paragraphs } from '../../base/text/prose.ts';
 import { checksAt, roundsOf } from '../../record/mission-record.ts';
 import type { Round } from '../../record/rounds.ts';
-import { type Briefing, quoted, reachOf, roundsStory, stepTitle } from '../brief.ts';
+import { type Briefing, reachOf, roundsStory, stepTitle } from '../brief.ts';
 import { failingAlready } from '../check-reports.ts';
 
 interface Occasion {

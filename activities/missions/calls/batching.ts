@@ -15,8 +15,8 @@ import type { Answer, Batched, Failure, Model, Prompt } from '../../model/model.
 import { inBatch, rewritingUsd } from '../../model/prices.ts';
 import { NO_BATCHES } from '../../model/route.ts';
 import { addBatch, batchesOf, findBatch, identifyBatch, lessenSaving, settleBatch } from '../../record/batches.ts';
+import { type Call, readCalls } from '../../record/calls.ts';
 import { lastEventId } from '../../record/events.ts';
-import { type Call, readCalls } from '../../record/journal.ts';
 import { stepsOf } from '../../record/missions.ts';
 import type { Lease } from '../lease.ts';
 import { remark } from '../remark.ts';

@@ -14,17 +14,9 @@ import { changesWork, type ModelChoice, modelFor, systemPrompt, withModels } fro
 import { type CrewTool, definitionOf } from '../../crew/tool.ts';
 import type { Workspace } from '../../git/workspace.ts';
 import { directivesFor } from '../../lessons/directives.ts';
+import { addCall, type Call, closeCall, findCall, readCalls } from '../../record/calls.ts';
 import { addEvent, type HumanWord, lastEventId, type NewEvent } from '../../record/events.ts';
-import {
-  addCall,
-  appendEntry,
-  type Call,
-  closeCall,
-  findCall,
-  type Opening,
-  readCalls,
-  readJournal,
-} from '../../record/journal.ts';
+import { appendEntry, type Opening, readJournal } from '../../record/journal.ts';
 import { readMissionRecord } from '../../record/mission-record.ts';
 import type { Db } from '../../record/tables.ts';
 import { loadVisuals, type StoredVisual } from '../../record/visuals.ts';

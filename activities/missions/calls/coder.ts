@@ -12,7 +12,7 @@ import { snapshot } from '../../git/snapshot.ts';
 import type { Intent } from '../../git/strays.ts';
 import { clearLocks } from '../../git/work-tree.ts';
 import type { Workspace } from '../../git/workspace.ts';
-import { findCall } from '../../record/journal.ts';
+import { findCall } from '../../record/calls.ts';
 import { checksAt, isOnlyStepLeft, roundsOf } from '../../record/mission-record.ts';
 import { stepAt, stepsOf, withStep } from '../../record/missions.ts';
 import { criticalIn, findRound, type Round, writeRound } from '../../record/rounds.ts';

@@ -6,8 +6,9 @@ import { isDiskFull, spendReserve } from '../../base/reserve.ts';
 import { duration, oneLine } from '../../base/text/prose.ts';
 import type { Journal } from '../../conversation/conversation.ts';
 import type { Transcript } from '../../conversation/transcript.ts';
+import type { Call } from '../../record/calls.ts';
 import { addEvent } from '../../record/events.ts';
-import { appendEntry, type Call, type Entry, spendOf } from '../../record/journal.ts';
+import { appendEntry, type Entry, spendOf } from '../../record/journal.ts';
 import type { Lease } from '../lease.ts';
 
 const SALVAGE_TRIES = 10;

@@ -7,7 +7,7 @@ import type { Failure, Model, Prompt, Reply } from '../../model/model.ts';
 import { usualMaxTokens } from '../../model/params.ts';
 import { type CacheLife, DEAREST, mostUsd, type Spend, type Tariff } from '../../model/prices.ts';
 import { tokensIn } from '../../model/tokens.ts';
-import { type Call, chargeCall } from '../../record/journal.ts';
+import { type Call, chargeCall } from '../../record/calls.ts';
 import type { Lease } from '../lease.ts';
 import { checkDailyLimit } from '../limits/daily-limit.ts';
 import { admit, tariffFor } from './admission.ts';

@@ -5,7 +5,7 @@ import { NotesHandIn } from '../../crew/hand-ins.ts';
 import { debriefTask, notesTask } from '../../crew/tasks/writer.ts';
 import { fileFinding, knownTopics } from '../../lessons/findings.ts';
 import { writeArtifact } from '../../record/artifacts.ts';
-import { readCalls, unnotedIn } from '../../record/journal.ts';
+import { readCalls, unnotedIn } from '../../record/calls.ts';
 import { plansMade } from '../../record/planning.ts';
 import { index } from '../../record/search.ts';
 import type { WorkspaceWork } from '../leased.ts';

@@ -5,7 +5,7 @@ import type { Question } from '../../../workflows/status.ts';
 import { dollars, lines, oneLine, plain, shellWord } from '../../base/text/prose.ts';
 import { flush } from '../../record/database.ts';
 import { addEvent, readHumanWords } from '../../record/events.ts';
-import { changeMission, type Mission, type MissionChange, questionsOf } from '../../record/missions.ts';
+import { type Mission, type MissionChange, questionsOf, updateUnlessEnded } from '../../record/missions.ts';
 import { beginNewDay } from '../../record/spending.ts';
 import type { Db } from '../../record/tables.ts';
 import { unstash } from '../../record/texts.ts';
@@ -83,7 +83,7 @@ async function takeAnswer(tx: Db, mission: Mission, signal: string, asked: Quest
   }
   if (asked.limit === 'day') await beginNewDay(tx);
   if (asked.reason === 'confirm') await indexGoal(tx, mission);
-  await changeMission(tx, mission.id, {
+  await updateUnlessEnded(tx, mission.id, {
     ...awake(mission),
     ...grantedBy(asked, mission),
     questions: JSON.stringify(open.filter((question) => !closed.includes(question))),
@@ -103,7 +103,7 @@ export const recordSteer = (tx: Db, mission: string, text: string, signal?: stri
 
 async function takeSteer(tx: Db, mission: Mission, signal: string, text: string): Promise<void> {
   await recordSteer(tx, mission.id, text, signal);
-  await changeMission(tx, mission.id, { ...awake(mission), questions: '[]' });
+  await updateUnlessEnded(tx, mission.id, { ...awake(mission), questions: '[]' });
 }
 
 const answerCommand = (

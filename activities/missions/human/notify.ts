@@ -7,7 +7,7 @@ import { proxiedFetch } from '../../base/network.ts';
 import { inHome } from '../../base/settings/home.ts';
 import type { Settings } from '../../base/settings/schema.ts';
 import { clip, dollars, lines, plain } from '../../base/text/prose.ts';
-import { credentialVariables } from '../../model/route.ts';
+import { credentialsUnset } from '../../model/route.ts';
 import { caveatsLine } from '../../record/documents/checks.ts';
 import { standing, testsLine } from '../../record/documents/sections.ts';
 import { addEvent } from '../../record/events.ts';
@@ -69,10 +69,9 @@ const DELIVER: Record<Channel, (target: string, status: MissionStatus) => Promis
   },
   async command(command, status) {
     const input = JSON.stringify({ text: summaryOf(status), ...status });
-    const env = Object.fromEntries(credentialVariables().map((name) => [name, undefined]));
     const options = {
       input,
-      env,
+      env: credentialsUnset(),
       cwd: inHome(),
       timeout: TIMEOUT_MS,
       stdout: 'ignore',

@@ -7,7 +7,7 @@ import { bullets, count, lines, oneLine, paragraphs } from '../../base/text/pros
 import { flush } from '../../record/database.ts';
 import { addEvent, decisionOn } from '../../record/events.ts';
 import { type MissionRecord, readMissionRecord, roundsOf } from '../../record/mission-record.ts';
-import { changeMission, questionsOf } from '../../record/missions.ts';
+import { questionsOf, updateUnlessEnded } from '../../record/missions.ts';
 import { criticalIn, type Round } from '../../record/rounds.ts';
 import type { Db } from '../../record/tables.ts';
 import { unstash } from '../../record/texts.ts';
@@ -28,7 +28,7 @@ export function questions(services: Services): Pick<SharedActivities, 'ask' | 'r
         if (mayHaveRemedy(block)) question.text = paragraphs(question.text, await remediesIn(tx, mission.id));
         const text = `Blocked. ${headlineOf(question)}.\n${question.text}`;
         if (await addEvent(tx, mission.id, { kind: 'blocked', key: `ask ${id}`, step: block.step, text })) {
-          await changeMission(tx, mission.id, { questions: JSON.stringify([...questionsOf(mission), question]) });
+          await updateUnlessEnded(tx, mission.id, { questions: JSON.stringify([...questionsOf(mission), question]) });
         }
         return { question: shortened(question), channels: channelsOf(settings) };
       });
@@ -39,7 +39,7 @@ export function questions(services: Services): Pick<SharedActivities, 'ask' | 'r
 
     rest: (caller) =>
       asCaller(db, caller, async (tx, { id }) => {
-        await changeMission(tx, id, { state: 'blocked' });
+        await updateUnlessEnded(tx, id, { state: 'blocked' });
         await archive(tx, id);
       }),
   };

@@ -13,12 +13,12 @@ import { repositoryNameOf } from '../../git/source.ts';
 import { flush, isShared } from '../../record/database.ts';
 import { addEvent } from '../../record/events.ts';
 import {
-  changeMission,
   findMission,
   getMission,
   lockMission,
   type Mission,
   updateMission,
+  updateUnlessEnded,
 } from '../../record/missions.ts';
 import type { Db } from '../../record/tables.ts';
 import { badInput, checkCaller } from '../caller.ts';
@@ -92,7 +92,7 @@ async function takeUp(tx: Db, mission: Mission, run: string): Promise<void> {
   if (mission.run === run) return checkCaller(mission, { mission: mission.id, run });
   if (mission.ended_at || (mission.run && !mission.needs_workflow))
     throw badInput(`The mission id ${mission.id} has been used. Choose another workflow id.`);
-  await changeMission(tx, mission.id, { run, needs_workflow: 0 });
+  await updateUnlessEnded(tx, mission.id, { run, needs_workflow: 0 });
   if (!mission.run && mission.confirmed) await indexGoal(tx, mission);
 }
 
@@ -103,7 +103,7 @@ async function placeHere({ db, host }: Services, { id, repo }: Mission): Promise
       `No worker's machine has the folder ${oneLine(repo, 500)}. Start a worker there, or name a git URL.`,
     );
   }
-  await changeMission(db, id, { host, pinned: 1, repository: await repositoryNameOf(repo) });
+  await updateUnlessEnded(db, id, { host, pinned: 1, repository: await repositoryNameOf(repo) });
   return { id: host };
 }
 
@@ -112,7 +112,7 @@ async function placeAnywhere(services: Services, mission: Mission): Promise<Host
   if (mission.host) {
     await db.transaction().execute(async (tx) => {
       // Ending its leases is what stops the old host from recording or pushing, should it come back.
-      await changeMission(tx, mission.id, { state: 'queued', host: null, leases: '{}' });
+      await updateUnlessEnded(tx, mission.id, { state: 'queued', host: null, leases: '{}' });
       const text = `The host ${mission.host} or its workspace is gone. Looking for a host.`;
       await addEvent(tx, mission.id, { kind: 'remark', text });
     });

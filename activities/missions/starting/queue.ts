@@ -8,7 +8,7 @@ import { readBranches } from '../../git/branches.ts';
 import { tipOf } from '../../git/remote-refs.ts';
 import { readArtifacts } from '../../record/artifacts.ts';
 import { addEvent, readHumanWords } from '../../record/events.ts';
-import { changeMission, findMission, getMission, type Mission, stepsOf } from '../../record/missions.ts';
+import { findMission, getMission, type Mission, stepsOf, updateUnlessEnded } from '../../record/missions.ts';
 import type { Db } from '../../record/tables.ts';
 import type { Layout } from '../../sandbox/layout.ts';
 import { asCaller, badInput, checkCaller } from '../caller.ts';
@@ -29,7 +29,7 @@ export const queue = ({ db }: Services): Pick<SharedActivities, 'follow'> => ({
     if (earlier.state !== 'done' && !word?.accept)
       return { reason: 'after', acceptable: true, text: neverDone(earlier) };
     await asCaller(db, caller, async (tx) => {
-      await changeMission(tx, mission.id, { awaits: null, base_branch: earlier.base_branch });
+      await updateUnlessEnded(tx, mission.id, { awaits: null, base_branch: earlier.base_branch });
       await addEvent(tx, mission.id, { kind: 'remark', text: `Starts from the work of ${earlier.id}.` });
     });
     return {};

@@ -3,7 +3,7 @@
 import { activityInfo } from '@temporalio/activity';
 import { tryAgainIn } from '../../base/retry.ts';
 import { takeTurns } from '../../record/database.ts';
-import { changeMission, type Mission, stepsOf, WORKING } from '../../record/missions.ts';
+import { type Mission, stepsOf, updateUnlessEnded, WORKING } from '../../record/missions.ts';
 import type { Db } from '../../record/tables.ts';
 import type { Services } from '../services.ts';
 
@@ -19,7 +19,7 @@ export async function takeRoom(tx: Db, { host, settings }: Services, mission: Mi
     .where((eb) => eb.or([eb('state', '!=', 'queued'), eb('created_at', '<', mission.created_at)]))
     .executeTakeFirstOrThrow();
   if (ahead >= settings.concurrency) throw tryAgainIn(pauseFor(ahead - settings.concurrency), 'Queued');
-  await changeMission(tx, mission.id, { host, state: stepsOf(mission).length ? 'running' : 'planning' });
+  await updateUnlessEnded(tx, mission.id, { host, state: stepsOf(mission).length ? 'running' : 'planning' });
 }
 
 /** The further back and the longer it has waited, the less often a mission asks, so a long queue costs little. */

@@ -79,7 +79,9 @@ const lookAt = (record: MissionRecord): string[] => [
 /** The crew speak of each other by name. A name that is in the goal means something else, such as a chess piece. */
 function withoutNames(text: string, goal: string): string {
   const roles = ROLES.filter((role) => !goal.toLowerCase().includes(NAMES[role].toLowerCase()));
-  return roles.reduce((said, role) => said.replace(new RegExp(`\\b${NAMES[role]}\\b`, 'g'), PLAIN_NAMES[role]), text);
+  // So does one that is part of a path or of code.
+  const asWord = (name: string): RegExp => new RegExp(`(?<![\\w/.\`-])${name}(?![\\w/\`(-]|\\\\?[._]\\w)`, 'g');
+  return roles.reduce((said, role) => said.replace(asWord(NAMES[role]), PLAIN_NAMES[role]), text);
 }
 
 /** GitLab obeys a line such as `/merge`, and both hosts close an issue that follows a word such as "fixes". */

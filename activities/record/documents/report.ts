@@ -3,16 +3,16 @@ import { sum } from '../../base/lists.ts';
 import { codeBlock, inline, prose, section, table } from '../../base/text/markdown.ts';
 import { clip, dollars, paragraphs, shellWord } from '../../base/text/prose.ts';
 import { isUrl } from '../../git/address.ts';
-import type { Call } from '../journal.ts';
+import type { Call } from '../calls.ts';
 import { acceptedSteps, answerOf, type MissionRecord } from '../mission-record.ts';
 import { haveCommits } from '../missions.ts';
 import { checksSection } from './checks.ts';
 import { cautions, commits, listed, outcome } from './sections.ts';
 
-/** The characters that one section may take. A pull request's body holds 65,536 in all. */
+/** The characters that one section may take. */
 const ROOM = 6000;
 
-/** The morning review, fit to be a pull request's body. */
+/** The morning review. */
 export function report(record: MissionRecord, calls: Call[], drift?: string | null): string {
   const { status, request, debrief } = record;
   const [first = '', ...rest] = request.goal.split('\n');

@@ -18,6 +18,8 @@ export interface CheckRun {
   /** An id for each failing test or diagnostic. Missing unless they account for the whole failure. */
   failures?: string[];
   passedCount?: number;
+  /** No test failed, but coverage is too low. */
+  onlyCoverage?: boolean;
   /** What a brief needs: the failures with their messages, or the last lines of a pass. */
   output: string;
   /** The path of the whole output, which roles can read. */
@@ -73,6 +75,7 @@ export async function runCheck(
     passed: false,
     failures: isWhole ? failures.map(({ id }) => id) : undefined,
     passedCount,
+    onlyCoverage: results.onlyCoverage || undefined,
     output: excerpt(results, said),
     log,
     cause: bound ?? (timedOut || (await causeOf(tree, symptoms))),

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { lines, shellWord, tail } from '../../base/text/prose.ts';
 import type { Workspace } from '../../git/workspace.ts';
-import { sizeOf } from '../../sandbox/paths.ts';
+import { fileSize } from '../../sandbox/paths.ts';
 import { runOnce, Sandbox, type SandboxOwner } from '../../sandbox/sandbox.ts';
 import { runWithTokens } from '../setup/installing.ts';
 import { withSandbox } from '../setup/offline.ts';
@@ -77,7 +77,7 @@ async function share(
   const list = join(stage.temp, 'new-files');
   const copy = `set -o pipefail; tar -C ${shellWord(stage.home)} --null -T ${shellWord(list)} -cf - | tar -C ~ -xf -`;
   for (const home of [join(tree.root, 'home'), pristineHomeOf(tree)].filter(existsSync)) {
-    const missing = cached.filter((path) => sizeOf(join(home, path)) !== sizeOf(join(stage.home, path)));
+    const missing = cached.filter((path) => fileSize(join(home, path)) !== fileSize(join(stage.home, path)));
     if (!missing.length) continue;
     writeFileSync(list, missing.join('\0'));
     const sandbox = new Sandbox(

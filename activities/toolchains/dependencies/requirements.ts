@@ -5,7 +5,7 @@ import { DEV_LISTS, RUNTIME_LISTS } from '../ecosystems/python-project.ts';
 import type { Files } from './files.ts';
 import { pythonName, requirementOf } from './manifests.ts';
 
-const STRING = `"[^"\\n]*"|'[^'\\n]*'`;
+const STRING = String.raw`"(?:\\.|[^"\\\n])*"|'[^'\n]*'`;
 
 /** A requirement's name, extras, version, marker and comment. */
 const PARTS = /^([\w.-]+) *(\[.*?\])?(.*?)( *;.*?)?(\s+#.*)?$/;
@@ -40,10 +40,9 @@ function unhashed(files: Files, path: string): string {
 
 function inList(text: string, requirement: string): string {
   const lines = text.trim() ? text.trimEnd().split('\n') : [];
-  const place = lines.findIndex((line) => isSame(line.trim(), requirement));
-  if (place < 0) lines.push(requirement);
-  else lines[place] = inPlaceOf(lines[place] ?? '', requirement);
-  return [...lines, ''].join('\n');
+  const isOld = (line: string): boolean => isSame(line.trim(), requirement);
+  const replaced = lines.map((line) => (isOld(line) ? inPlaceOf(line, requirement) : line));
+  return [...replaced, ...(lines.some(isOld) ? [] : [requirement]), ''].join('\n');
 }
 
 /** A new version keeps the extras, the marker and the comment of the old, unless it has its own. */
@@ -64,7 +63,7 @@ function inPyproject(text: string, requirement: string, dev: boolean): string | 
   const isOld = (item: string): boolean => isSame(item.slice(1, -1), requirement);
   const strings = new RegExp(STRING, 'g');
   const replaced = items.replace(strings, (old) =>
-    isOld(old) ? JSON.stringify(inPlaceOf(old.slice(1, -1), requirement)) : old,
+    isOld(old) ? JSON.stringify(inPlaceOf(old.slice(1, -1).replaceAll('\\"', '"'), requirement)) : old,
   );
   const newLine = /\n[ \t]+/.exec(items)?.[0];
   const added = newLine ? `${newLine}${entry},${items}` : items.trim() ? `${entry}, ${items}` : entry;

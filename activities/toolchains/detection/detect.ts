@@ -1,6 +1,6 @@
 // The commands that set a repository up, test it and check it, when nobody has named them.
 import { posix } from 'node:path';
-import { BUILD } from '../../../workflows/check-names.ts';
+import { BUILD, MORE_TESTS } from '../../../workflows/check-names.ts';
 import { shellWord } from '../../base/text/prose.ts';
 import { inFolder, type Project } from '../project.ts';
 import { type App, findApps } from './apps.ts';
@@ -47,7 +47,9 @@ export function detectCommands(repository: Project, given: { folder?: string; te
   // Each language's tests are a check of their own, so that one failing does not hide another.
   const tested = apps.flatMap((app) => (app.test ? [{ ...app, test: within(app.folder, app.test) }] : []));
   const [first, ...others] = given.test === undefined ? tested : [];
-  const checks = new Map(others.map(({ folder, ecosystem, test }) => [nameFor('tests', folder, ecosystem.name), test]));
+  const checks = new Map(
+    others.map(({ folder, ecosystem, test }) => [nameFor(MORE_TESTS, folder, ecosystem.name), test]),
+  );
   const test = given.test ?? first?.test;
   addChecks(checks, repository, apps, test ?? '');
 

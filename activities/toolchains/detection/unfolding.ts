@@ -3,8 +3,8 @@ import { posix } from 'node:path';
 import type { Texts } from '../project.ts';
 import { TASK_RUNNERS } from './tasks.ts';
 
-/** A parenthesis, or what lies between two operators. Quotes, escapes and a `$(NAME)` stay whole. */
-const TOKENS = /[()]|(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|\$\([^();&|\n]*\)|[<>]&|&>|[^;&|()\n])+/g;
+/** A parenthesis, or what lies between two operators. Quotes, escapes, globs and a `$(NAME)` stay whole. */
+const TOKENS = /[()]|(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|\$\([^();&|\n]*\)|[!+@*?]\([^()\s]*\)|[<>]&|&>|[^;&|()\n])+/g;
 /** Variables, and programs that only start the next word. */
 const PREAMBLE =
   /^(?:[{!\s]+|(?:nyc|c8) (?:-\S* )*(?=(?:npm|pnpm|yarn) )|\w+=(?:"[^"]*"|'[^']*'|\S*)\s+|(?:then|else|do|if|exec|env|cross-env|npx|bunx|(?:npm|pnpm|yarn|bundle) exec|(?:uv|poetry) run)\s+(?:-\S*\s+)*)+/;

@@ -47,7 +47,8 @@ const FOR_DEVELOPMENT = /^(dev|tests?|testing)$/;
 /** A table of lists in pyproject.toml. If the file cannot be read, set-up will say what is wrong with it. */
 function listsIn(project: Project, ...keys: string[]): Map<string, unknown[]> {
   try {
-    const table = keys.reduce((inner: unknown, key) => Object(inner)[key], parse(project.text('pyproject.toml')));
+    const whole = parse(project.text('pyproject.toml'), { integersAsBigInt: 'asNeeded' });
+    const table = keys.reduce((inner: unknown, key) => Object(inner)[key], whole);
     return new Map(Object.entries(Object(table)).map(([name, list]) => [name, [list].flat()]));
   } catch {
     return new Map();

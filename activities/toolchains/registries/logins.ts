@@ -81,7 +81,7 @@ const formatOf = (name: string): LoginFormat | undefined => FORMATS.find(({ file
 export const hasShapedLogins = ({ name }: SettingsFile): boolean => !!formatOf(name);
 
 /** YAML lets a value stand on the line after its key, where it would not be seen as that key's. */
-const VALUE_BELOW = /(?<=:)(?: +[>|]-?)? *\n\s+(?=\S*[^\s:]$)/gm;
+const VALUE_BELOW = /(?<=:)(?: +[>|]-?)? *\n\s+(?=\S*[^\s:] *( #.*)?$)/gm;
 
 export const tidied = (name: string, text: string): string =>
   name.endsWith('.yml') ? text.replace(VALUE_BELOW, ' ') : (formatOf(name)?.tidy?.(text) ?? text);

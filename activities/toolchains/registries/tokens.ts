@@ -5,7 +5,7 @@ import { filledIn, isFile, isReferenced, type RegistryConfig, SECRET_SETTING, te
 
 const SECRET_VARIABLE = /auth|token|password|secret|_key$/i;
 /** A user's name may be empty or an e-mail address, and a proxy's URL may have no scheme. */
-const URL_CREDENTIALS = /(?<=:\/\/|proxy["']? *[=:] *["']?(?![ "']))([^\s/:]*)(?::([^\s/]*))?@/gi;
+const URL_CREDENTIALS = /(?<=:\/\/|proxy["']?[\s=:]{1,20}["']?(?![\s"'=:]))([^\s/:]*)(?::([^\s/]*))?@/gi;
 /** Composer keeps tokens under host names. */
 const JSON_TOKEN = /(?<="[\w-]+\.[\w.:-]+"\s*:\s*")[\w+=.-]+(?=")/g;
 /** Files that hold nothing but credentials, or code that may hold them anywhere. */

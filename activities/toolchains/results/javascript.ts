@@ -28,7 +28,7 @@ export const JAVASCRIPT_RUNNERS: Record<string, Format> = {
   },
   vitest: {
     program: /\bvitest\b/,
-    failures: listed(/^ FAIL {2}(.* > .*|\S+ \[ .* \])$/gm, /\n⎯/),
+    failures: listed(/^ FAIL {2}(.* > .*|.* \[ .* \])$/gm, /\n⎯/),
     summary: /^ +Tests {2}(?:(?<failed>\d+) failed)?(?: \| )?(?:(?<passed>\d+) passed)?.*\(\d+\)$/gm,
     uncounted: / \[ .* \]$/,
     incomplete: shows(/⎯ Unhandled (Errors?|Rejection)/),

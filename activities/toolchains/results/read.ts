@@ -11,6 +11,8 @@ export interface Results {
   /** Whether nothing went wrong but these, and nothing was left unrun because of them. */
   complete: boolean;
   passedCount?: number;
+  /** It fell short of a level of coverage, and no failure was seen. */
+  onlyCoverage?: boolean;
 }
 
 interface Reading extends Results {
@@ -29,7 +31,7 @@ const STOPS_EARLY =
 const LONG_LINE = /^(.{1000}).+/gm;
 const FAILED_PACKAGE = /^npm (error|ERR!) +(in )?workspace\b|^.*: Failed$|^\S+ \S+: Exited with code [1-9]/gm;
 /** Beside the tests, a project may demand a level of coverage. */
-const LOW_COVERAGE = /coverage.*(threshold|not (met|reached))|does not meet.*threshold/i;
+const LOW_COVERAGE = /coverage.*(threshold|not (me+t|reached)|less than fail-under)|does not meet.*threshold/i;
 
 /** `commands` are the plain commands that the check stands for, and `reports` any JUnit XML that it wrote. */
 export function readResults(whole: string, commands: string[], reports: string = ''): Results {
@@ -53,7 +55,8 @@ export function readResults(whole: string, commands: string[], reports: string =
     failing.some(({ failures }) => failures.length) &&
     failing.every((reading) => reading.complete && cameLast(reading, commands)) &&
     occurrences(FAILED_PACKAGE, log) <= sum(failing.map(({ failedRuns }) => failedRuns));
-  return { failures: failing.flatMap(({ failures }) => failures), complete, passedCount };
+  const onlyCoverage = !failing.length && LOW_COVERAGE.test(log);
+  return { failures: failing.flatMap(({ failures }) => failures), complete, passedCount, onlyCoverage };
 }
 
 function readAs(format: Format, log: string): Reading {

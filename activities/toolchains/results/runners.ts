@@ -11,10 +11,12 @@ import {
   underHeadings,
 } from './format.ts';
 
-/** A package's failures come before the line that names it. */
+/** A package's output comes before the line that names it. */
+const goPackages = (log: string): string[] => log.split(/(?<=^(?:ok {2}|FAIL)\t.*\n)/m);
+
 function goFailures(log: string): Failure[] {
   const named = listed(/^ *--- FAIL: (\S+).*/gm, /\n(?! )/);
-  return log.split(/(?<=^(?:ok {2}|FAIL)\t.*\n)/m).flatMap((part) => {
+  return goPackages(log).flatMap((part) => {
     const name = /^FAIL\t(\S+)/m.exec(part)?.[1];
     return named(part).map(({ id, message }) => ({ id: `${name} > ${id}`, message }));
   });
@@ -27,7 +29,7 @@ export const RUNNERS: Record<string, Format> = {
       listed(/^_+ (?:ERROR (?:at \w+ of|collecting) )?(\S.*?) _+$/gm, /\n[=-]{3,} \w/),
       between(
         /^=+ short test summary info =+\n[\s\S]*?^(=+ )?\d+ \w+.* in [\d.]+s/gm,
-        listed(/^(?:FAILED|ERROR) (\S+?\[.*?\](?= - |$)|\S+).*/gm),
+        listed(/^(?:FAILED|ERROR) ([^[\n]+?(?:\[.*?\].*?)?)(?: - .*)?$/gm),
       ),
       (id, title) => id.replaceAll('::', '.').endsWith(title.replaceAll('::', '.')),
     ),
@@ -61,7 +63,8 @@ export const RUNNERS: Record<string, Format> = {
     failures: goFailures,
     incomplete: (log) =>
       /^(panic|fatal error): |\[(build|setup) failed\]/m.test(log) ||
-      occurrences(/^FAIL\t/gm, log) !== new Set(goFailures(log).map(({ id }) => id.split(' ')[0])).size,
+      // A package whose tests all ran ends with the bare word.
+      goPackages(log).some((part) => /^FAIL\t/m.test(part) && !/^ *--- FAIL: [\s\S]*^FAIL\n[\s\S]*^FAIL\t/m.test(part)),
   },
   phpunit: {
     program: /\bphpunit\b/,

@@ -4,7 +4,7 @@ import { basename, dirname, join, normalize } from 'node:path';
 import { fields, workspaceGit } from '../../git/git.ts';
 import { evenIfLocked, ignoreLineFor } from '../../git/work-tree.ts';
 import type { Layout } from '../../sandbox/layout.ts';
-import { sizeOf } from '../../sandbox/paths.ts';
+import { fileSize } from '../../sandbox/paths.ts';
 import type { CommandResult } from '../../sandbox/sandbox.ts';
 
 /** Installed packages, and the caches of tools that notice a change by themselves. */
@@ -38,10 +38,10 @@ export async function rebuilding(
   const { files, excludes } = await outputsIn(tree, copied);
   if (!files.length) return runSetup();
   const paths = files.map((file) => join(tree.repo, file));
-  const sizes = paths.map(sizeOf);
+  const sizes = paths.map(fileSize);
   await evenIfLocked(tree, () => workspaceGit(tree)(['clean', '-fdxq', ...excludes]));
   const result = await runSetup();
   // A download that fails may leave an empty file.
-  const isLost = (path: string, i: number): boolean => !sizeOf(path) && sizeOf(path) !== sizes[i];
+  const isLost = (path: string, i: number): boolean => !fileSize(path) && fileSize(path) !== sizes[i];
   return { ...result, lost: !result.passed || paths.some(isLost) };
 }
