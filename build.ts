@@ -6,7 +6,7 @@ import { type BuildOptions, build, type Plugin } from 'esbuild';
 import { z } from 'zod';
 import { RepositorySettings } from './activities/base/settings/schema.ts';
 
-const forNode: BuildOptions = { bundle: true, platform: 'node', target: 'node20', mainFields: ['module', 'main'] };
+const forNode: BuildOptions = { bundle: true, platform: 'node', target: 'node26', mainFields: ['module', 'main'] };
 
 const asModules: BuildOptions = {
   ...forNode,
@@ -27,7 +27,6 @@ const cloudClients = ['bedrock', 'vertex', 'foundry'].map((cloud) => `@anthropic
 const external = [
   '@anthropic-ai/sandbox-runtime',
   '@vscode/ripgrep',
-  'libsql',
   'pg',
   '@silvia-odwyer/photon-node',
   'undici',

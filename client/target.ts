@@ -1,8 +1,8 @@
 // The repository that a user names at launch, looked over while they are still at the desk.
 
+import { mkdtempDisposable } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { InputError, messageOf } from '../activities/base/errors.ts';
-import { inScratch } from '../activities/base/scratch.ts';
 import { inHome } from '../activities/base/settings/home.ts';
 import { settingsFor } from '../activities/base/settings/repositories.ts';
 import type { Settings } from '../activities/base/settings/schema.ts';
@@ -93,10 +93,10 @@ async function inspectFolder(given: MissionInput, general: Settings, withUncommi
 async function inspectUrl(input: MissionInput, general: Settings): Promise<Target> {
   const { repo, credential } = splitSecret(input.repo);
   const repository = await repositoryNameOf(repo);
-  const { tips } = await inScratch((own) => {
-    if (credential) saveCredential({ own }, credential);
-    return remoteRefs(remoteGit({ own }), repo, ['HEAD', 'refs/heads/*']);
-  }, inHome()).catch((error) => {
+  await using scratch = await mkdtempDisposable(inHome('launch-'));
+  const layout = { own: scratch.path };
+  if (credential) saveCredential(layout, credential);
+  const { tips } = await remoteRefs(remoteGit(layout), repo, ['HEAD', 'refs/heads/*']).catch((error) => {
     throw new InputError(`${repo} cannot be read. ${messageOf(error)}`);
   });
   if (!tips.size) throw new InputError(`${repo} has no commit yet. A mission starts from one.`);

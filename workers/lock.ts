@@ -1,9 +1,10 @@
 // Locks that the system releases when their process dies, so that none is ever stale. SQLite's are that, everywhere.
+
 import { statSync } from 'node:fs';
+import { DatabaseSync } from 'node:sqlite';
 import { setTimeout as sleep } from 'node:timers/promises';
-import Database from 'libsql';
-import { codeOf } from '../activities/base/errors.ts';
 import { createOnce } from '../activities/base/settings/home.ts';
+import { isBusy } from '../activities/base/sqlite.ts';
 
 export interface Lock {
   release(): void;
@@ -12,7 +13,7 @@ export interface Lock {
 }
 
 function attempt(path: string, statement: string): Lock | undefined {
-  const database = new Database(createOnce(path));
+  const database = new DatabaseSync(createOnce(path));
   try {
     database.exec(statement);
     const inode = (): bigint | undefined => statSync(path, { bigint: true, throwIfNoEntry: false })?.ino;
@@ -20,7 +21,7 @@ function attempt(path: string, statement: string): Lock | undefined {
     return { release: () => database.close(), isLost: () => inode() !== locked };
   } catch (error) {
     database.close();
-    if (codeOf(error) === 'SQLITE_BUSY') return undefined;
+    if (isBusy(error)) return undefined;
     throw error;
   }
 }

@@ -57,7 +57,7 @@ export interface Dialogue {
   confirm?(question: string): Promise<boolean>;
 }
 
-const cache = (...parts: string[]): string =>
+export const inCache = (...parts: string[]): string =>
   join(process.env.XDG_CACHE_HOME || join(userHome(), '.cache'), 'bishop', ...parts);
 const onPath = (name: string): boolean => !!which.sync(name, { nothrow: true });
 
@@ -72,8 +72,8 @@ function isTemporalTooOld(): boolean {
 export function findProgram(program: Program): boolean {
   const found = which.sync(program, { nothrow: true });
   if (found && (program !== 'temporal' || !isTemporalTooOld())) return true;
-  if (!existsSync(cache(program, 'complete')) || !existsSync(cache(program, 'bin', program))) return false;
-  const folders = [process.env.PATH, cache(program, 'bin')];
+  if (!existsSync(inCache(program, 'complete')) || !existsSync(inCache(program, 'bin', program))) return false;
+  const folders = [process.env.PATH, inCache(program, 'bin')];
   process.env.PATH = (found ? folders.reverse() : folders).join(':');
   return true;
 }
@@ -88,16 +88,16 @@ export async function ensurePrograms(
   if (!missing().length) return;
   if (onPath('temporal') && missing().includes('temporal'))
     dialogue.say(`${which.sync('temporal')} is too old for Bishop, which is tested with version ${TEMPORAL_VERSION}.`);
-  await whileLocked(join(privateFolder(cache()), 'lock'), async () => {
+  await whileLocked(join(privateFolder(inCache()), 'lock'), async () => {
     const conda = ['micromamba', 'mamba', 'conda'].find(onPath);
     for (const program of conda ? missing() : []) {
-      dialogue.say(`Installing ${program} from conda-forge into ${cache()}`);
+      dialogue.say(`Installing ${program} from conda-forge into ${inCache()}`);
       const create = [
         'create',
         '--yes',
         '--quiet',
         '--prefix',
-        cache(program),
+        inCache(program),
         '--override-channels',
         '--channel',
         'conda-forge',
@@ -107,8 +107,8 @@ export async function ensurePrograms(
       );
     }
     if (missing().includes('temporal')) {
-      dialogue.say(`Downloading Temporal ${TEMPORAL_VERSION} into ${cache()}`);
-      await intoCache('temporal', () => unpackRelease(release, cache('temporal', 'bin')));
+      dialogue.say(`Downloading Temporal ${TEMPORAL_VERSION} into ${inCache()}`);
+      await intoCache('temporal', () => unpackRelease(release, inCache('temporal', 'bin')));
     }
     if (missing().length) await offerInstaller(missing(), dialogue);
   });
@@ -124,9 +124,9 @@ async function run(
 }
 
 async function intoCache(program: Program, install: () => Promise<void>): Promise<void> {
-  rmSync(cache(program), { recursive: true, force: true });
+  rmSync(inCache(program), { recursive: true, force: true });
   await install();
-  writeFileSync(cache(program, 'complete'), '');
+  writeFileSync(inCache(program, 'complete'), '');
 }
 
 async function unpackRelease({ url, sha256 }: Release, folder: string): Promise<void> {

@@ -44,7 +44,7 @@ export class Supervised {
 
   async #keepRunning({ command, onStart, onLine, onExit }: Supervision): Promise<void> {
     const { signal } = this.#stopping;
-    for (let quickExits = 0; !signal.aborted; ) {
+    for (let quickExits = 0; !signal.aborted;) {
       const { argv, ...options } = command();
       const started = performance.now();
       const child = spawnTethered(argv, { cwd: runFolder(), ...options });

@@ -49,7 +49,7 @@ export async function evaluation(size: { cases: number; crews: number }): Promis
 }
 
 async function runTrials(cases: number, crews: number): Promise<EvaluationEnding> {
-  for (let trial = FIRST_TRIAL; trial.case < cases; ) {
+  for (let trial = FIRST_TRIAL; trial.case < cases;) {
     const { id, workflow, input } = await openTrial(trial);
     const stop = await executeChild(workflow, { workflowId: id, args: [input] }).then(() => undefined, stopOf);
     const { isVoid, ending } = await scoreTrial({ ...trial, stop });

@@ -24,7 +24,7 @@ jobs:
           fetch-depth: 0
       - uses: actions/setup-node@v5
         with:
-          node-version: 20
+          node-version: 26
           cache: npm
       # The tests get Temporal, Postgres and the rest from conda-forge.
       - uses: mamba-org/setup-micromamba@v2

@@ -16,24 +16,15 @@ function proxyIn(name: string): string {
   return url;
 }
 
-async function proxyAgent(httpProxy: string, httpsProxy: string): Promise<unknown> {
-  const { EnvHttpProxyAgent } = (await import('undici')).default;
-  // It warns on standard error that it is experimental. The version that does not needs a newer Node.
-  const { emitWarning } = process;
-  process.emitWarning = () => {};
-  try {
-    return new EnvHttpProxyAgent({ httpProxy, httpsProxy });
-  } finally {
-    process.emitWarning = emitWarning;
-  }
-}
-
 let agent: Promise<unknown> | undefined;
 
-/** Node's own `fetch` ignores the proxy variables. */
+/** Node's own `fetch` follows the proxy variables only if the whole process does, and that may be a user's program. */
 export const proxiedFetch: typeof fetch = async (url, init) => {
   if (LOCAL_SERVER.test(`${url}`)) return fetch(url, init);
-  const [http, https] = [proxyIn('HTTP_PROXY'), proxyIn('HTTPS_PROXY')];
-  if (http || https) agent ??= proxyAgent(http, https);
+  const [httpProxy, httpsProxy] = [proxyIn('HTTP_PROXY'), proxyIn('HTTPS_PROXY')];
+  if (httpProxy || httpsProxy)
+    agent ??= import('undici').then(
+      ({ EnvHttpProxyAgent }) => new EnvHttpProxyAgent({ httpProxy, httpsProxy, proxyTunnel: true }),
+    );
   return fetch(url, { ...init, dispatcher: await agent } as RequestInit);
 };

@@ -12,5 +12,5 @@ export function holdReserve(): void {
 export const spendReserve = (): void => rmSync(inHome('reserve'), { force: true });
 
 export const isDiskFull = (error: unknown): boolean =>
-  ['ENOSPC', 'EDQUOT', 'SQLITE_FULL'].includes(`${codeOf(error)}`) ||
+  ['ENOSPC', 'EDQUOT'].includes(`${codeOf(error)}`) ||
   /no space left|disk is full|disk quota|out of diskspace/i.test(messageOf(error));

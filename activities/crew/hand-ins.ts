@@ -6,7 +6,7 @@ const text = z.string().trim().min(1);
 
 function canBeOrdered(steps: { needs?: number[] }[]): boolean {
   const done = new Set<number>();
-  for (let before = -1; done.size > before; ) {
+  for (let before = -1; done.size > before;) {
     before = done.size;
     for (const [i, { needs = i ? [i] : [] }] of steps.entries())
       if (needs.every((need) => done.has(need))) done.add(i + 1);

@@ -1,6 +1,8 @@
 // Whether a mission's branch would still merge, now that its base may have moved.
+
+import { mkdtempDisposable } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { inScratch } from '../base/scratch.ts';
 import type { Branches } from './branches.ts';
 import { fields, userGit } from './git.ts';
 
@@ -33,17 +35,15 @@ async function tryMerge(folder: string, base: string, tip: string): Promise<Pick
   const found = await userGit(folder)(['rev-parse', '--path-format=absolute', '--git-common-dir', `${base}^{tree}`]);
   const [gitDir = '', baseTree] = found.split('\n');
   const merge = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', base, tip];
-  const merged = await inScratch((scratch) => {
-    const env = {
-      GIT_DIR: gitDir,
-      GIT_WORK_TREE: scratch,
-      GIT_INDEX_FILE: join(scratch, 'no-index'),
-      GIT_OBJECT_DIRECTORY: scratch,
-      GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(gitDir, 'objects')),
-    };
-    return userGit(scratch)(merge, { env, alsoFine: 1 });
-  });
-  const [tree, ...conflicts] = fields(merged);
+  await using scratch = await mkdtempDisposable(join(tmpdir(), 'bishop-merge-'));
+  const env = {
+    GIT_DIR: gitDir,
+    GIT_WORK_TREE: scratch.path,
+    GIT_INDEX_FILE: join(scratch.path, 'no-index'),
+    GIT_OBJECT_DIRECTORY: scratch.path,
+    GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(gitDir, 'objects')),
+  };
+  const [tree, ...conflicts] = fields(await userGit(scratch.path)(merge, { env, alsoFine: 1 }));
   if (!tree) return { merged: false, conflicts: null };
   // After a squash, the base has the work and none of its commits.
   return { merged: tree === baseTree && !conflicts.length, conflicts };

@@ -1,7 +1,9 @@
 // Commits are made as the user, and signed if the user's are.
 
+import { mkdtempDisposable } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { InputError, messageOf } from '../base/errors.ts';
-import { inScratch } from '../base/scratch.ts';
 import { asConfig, type Git, userGit } from './git.ts';
 import { readConfig } from './source.ts';
 
@@ -43,11 +45,10 @@ export function commitTree(
 /** Signs a commit in a scratch repository, if commits are to be signed. */
 export async function trySigner(config: string[]): Promise<void> {
   if (!signs(config)) return;
-  await inScratch(async (scratch) => {
-    const git = userGit(scratch);
-    await git(['init', '--quiet', '--template=']);
-    await commitTree(git, config, await git(['mktree']), [], 'Try the signer');
-  }).catch((error) => {
+  await using scratch = await mkdtempDisposable(join(tmpdir(), 'bishop-signer-'));
+  const git = userGit(scratch.path);
+  await git(['init', '--quiet', '--template=']);
+  await commitTree(git, config, await git(['mktree']), [], 'Try the signer').catch((error) => {
     const fix = 'Unlock the key in its agent, or turn commit.gpgsign off for this repository.';
     throw new InputError(`Commits here are signed, and the signer failed. ${fix}\n${messageOf(error)}`);
   });

@@ -126,9 +126,7 @@ export async function readFindings(db: Db, { id, states }: FindingFilter = {}): 
   if (states) query = query.where('state', 'in', states);
   const findings = new Map<number, Finding>();
   for (const row of await query.execute()) {
-    const finding = findings.get(row.id) ?? firstSighting(row);
-    finding.count += 1;
-    findings.set(row.id, finding);
+    findings.getOrInsertComputed(row.id, () => firstSighting(row)).count += 1;
   }
   return [...findings.values()];
 }

@@ -47,8 +47,7 @@ export function leased<Name extends keyof HostWork>(
     const heartbeat = setInterval(() => context.heartbeat(), 500);
     const { step } = job as { step?: number };
     const name = `${job.mission} ${step}`;
-    const line = attempts.get(name) ?? { last: Promise.resolve() };
-    attempts.set(name, line);
+    const line = attempts.getOrInsert(name, { last: Promise.resolve() });
     context.cancelled.catch(() => line.lease?.abortIfTold(context));
     const attempt = line.last.then(async () => {
       const lease = await Lease.take(services, context, job, !tidying).catch((error) => {

@@ -84,9 +84,7 @@ export class Messages {
   }
 
   #dialectOf({ model }: Prompt): Dialect {
-    const dialect = this.#dialects.get(model) ?? new Dialect();
-    this.#dialects.set(model, dialect);
-    return dialect;
+    return this.#dialects.getOrInsertComputed(model, () => new Dialect());
   }
 
   /** The SDK's own timeouts take a ping for a sign of life, so they never end a stream that sends nothing else. */

@@ -1,22 +1,12 @@
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  type Dialect,
-  Kysely,
-  PostgresAdapter,
-  PostgresDialect,
-  SqliteDialect,
-  type SqliteStatement,
-  sql,
-} from 'kysely';
+import { DatabaseSync } from 'node:sqlite';
+import { type Dialect, Kysely, PostgresAdapter, PostgresDialect, sql } from 'kysely';
 import { codeOf, InputError, messageOf } from '../base/errors.ts';
-import { createOnce, inHome } from '../base/settings/home.ts';
+import { inHome } from '../base/settings/home.ts';
 import { migrate } from './migrations/migrate.ts';
+import { PATIENCE_MS, sqliteDialect } from './sqlite.ts';
 import type { Db, Tables } from './tables.ts';
-
-/** How long to wait for another process that is writing to SQLite. */
-const PATIENCE_MS = 30_000;
 
 export const sqlitePath = (): string => inHome('record.db');
 
@@ -31,7 +21,7 @@ export async function openRecord(): Promise<Db> {
 const files = new WeakMap<Db, string>();
 
 export async function openSqlite(path: string): Promise<Db> {
-  const db = await upToDate(await sqlite(path), path);
+  const db = await upToDate(sqliteDialect(path), path);
   files.set(db, path);
   return db;
 }
@@ -39,15 +29,12 @@ export async function openSqlite(path: string): Promise<Db> {
 /** Opens a copy of another home's record in `scratch`, since opening migrates it, and an older worker may be using it. */
 export async function openCopyOf(path: string, scratch: string): Promise<Db> {
   const copy = join(scratch, 'record.db');
-  const { default: Database } = await import('libsql');
-  const database = new Database(path, { timeout: PATIENCE_MS });
   try {
+    using database = new DatabaseSync(path, { timeout: PATIENCE_MS });
     database.exec('select record.id, version, rule from record, migrations, directives limit 0');
     database.prepare('vacuum into ?').run(copy);
   } catch (error) {
     throw new InputError(`${path} cannot be read as a record of Bishop's: ${messageOf(error)}`);
-  } finally {
-    database.close();
   }
   return openSqlite(copy);
 }
@@ -81,43 +68,6 @@ export async function flush(db: Db): Promise<void> {
   if (isShared(db)) return;
   const log = await open(`${files.get(db)}-wal`, 'r+');
   await log.datasync().finally(() => log.close());
-}
-
-async function sqlite(path: string): Promise<Dialect> {
-  const { default: Database } = await import('libsql');
-  const database = new Database(createOnce(path));
-  const statements = new Map<string, SqliteStatement>();
-  const prepare = (query: string): SqliteStatement => {
-    if (statements.size > 500) statements.clear();
-    // A deferred transaction that reads first would fail at once, not wait, when another process is writing.
-    const statement = statements.get(query) ?? database.prepare(query === 'begin' ? 'begin immediate' : query);
-    statements.set(query, statement as SqliteStatement);
-    return statement as SqliteStatement;
-  };
-  return new SqliteDialect({
-    database: async () => {
-      await setUp(database);
-      return {
-        prepare,
-        close: () => database.close(),
-        get inTransaction(): boolean {
-          return database.inTransaction;
-        },
-      };
-    },
-  });
-}
-
-async function setUp(database: { exec(statements: string): unknown }): Promise<void> {
-  for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(Math.random() * 20)) {
-    try {
-      database.exec(`pragma busy_timeout = ${PATIENCE_MS}; pragma journal_mode = wal; pragma synchronous = normal`);
-      return;
-    } catch (error) {
-      // When two processes turn a new file to WAL at once, SQLite fails one of them without waiting.
-      if (codeOf(error) !== 'SQLITE_BUSY' || Date.now() > deadline) throw error;
-    }
-  }
 }
 
 async function postgres(connectionString: string): Promise<Dialect> {

@@ -18,8 +18,7 @@ const waiting = new Map<string, (allowed: boolean) => void>();
 process.on('message', ({ host, allowed }: Ruling) => waiting.get(host)?.(allowed));
 
 function askWorker(host: string): Promise<boolean> {
-  const ruling = rulings.get(host) ?? new Promise<boolean>((resolve) => waiting.set(host, resolve));
-  rulings.set(host, ruling);
+  const ruling = rulings.getOrInsertComputed(host, () => new Promise((resolve) => waiting.set(host, resolve)));
   process.send?.(host);
   return ruling;
 }

@@ -36,7 +36,7 @@ async function run({ name, input }: ToolCall, context: ToolContext): Promise<Too
 
 async function serve(): Promise<void> {
   const lines = input[Symbol.asyncIterator]();
-  const config: RunnerConfig = JSON.parse((await lines.next()).value);
+  const config: RunnerConfig = JSON.parse((await lines.next()).value ?? '');
   process.chdir(config.root);
   const context = { ...config, shell: openShell(config) };
   // The file tools know these two folders by name.

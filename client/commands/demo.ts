@@ -1,5 +1,5 @@
 // demo: a whole mission with no key. Everything is real but the model.
-import { execa, type Options } from 'execa';
+import { execa } from 'execa';
 import { lines, paragraphs, shellWord } from '../../activities/base/text/prose.ts';
 import { ensurePrograms, SANDBOX_PROGRAMS } from '../../workers/programs.ts';
 import { serveModel } from '../demo/model.ts';
@@ -47,7 +47,7 @@ export async function demo(session: Session, { shell }: { shell?: boolean }): Pr
   }
 }
 
-const outputOf = ({ json }: Session): Pick<Options, 'stdout' | 'stderr'> => ({
+const outputOf = ({ json }: Session): Record<'stdout' | 'stderr', NodeJS.WriteStream> => ({
   stdout: json ? process.stderr : process.stdout,
   stderr: process.stderr,
 });

@@ -1,9 +1,10 @@
 // Brings lessons in from the original harness, or from another Bishop's record. Doing it twice adds nothing.
 
 import { existsSync, realpathSync, statSync } from 'node:fs';
+import { mkdtempDisposable } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { InputError } from '../../activities/base/errors.ts';
-import { inScratch } from '../../activities/base/scratch.ts';
 import { count } from '../../activities/base/text/prose.ts';
 import { repositoryNameOf } from '../../activities/git/source.ts';
 import { addDirective, isSameRule, type Rule, readDirectives } from '../../activities/lessons/directives.ts';
@@ -83,10 +84,12 @@ async function readFolder(path: string, repo: string | undefined, global: boolea
     throw new InputError(`${path} has neither the original harness's .claude/memory nor a record.db of Bishop's.`);
   if (repo || global)
     throw new InputError("A record's lessons keep their own repositories. Leave out --repo and --global.");
-  return inScratch(async (scratch) => readRecord(await openCopyOf(join(path, 'record.db'), scratch)));
+  return readRecord(join(path, 'record.db'));
 }
 
-async function readRecord(other: Db): Promise<Lessons> {
+async function readRecord(path: string): Promise<Lessons> {
+  await using scratch = await mkdtempDisposable(join(tmpdir(), 'bishop-import-'));
+  const other = await openCopyOf(path, scratch.path);
   try {
     const directives = (await readDirectives(other)).map((rule) => ({ ...rule, label: `Directive ${rule.id}` }));
     const missions = (await other.selectFrom('missions').select('id').execute()).length;

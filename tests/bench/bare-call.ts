@@ -13,7 +13,7 @@ export const promptTokens = ({ usage }) =>
 export async function bareCall(site, turns, recorded) {
   const api = await serveApi((request) => ({ blocks: [turns[turnOf(request)]] }));
   const options = { cwd: PROJECT, env: { ANTHROPIC_BASE_URL: api.url }, input: JSON.stringify(recorded.at(-1).body) };
-  const { failed, stderr } = await site.exec(process.execPath, ['--import', 'tsx', BARE_LOOP], options);
+  const { failed, stderr } = await site.exec(process.execPath, [BARE_LOOP], options);
   api.close();
   assert(!failed, stderr);
   assert.deepEqual(api.requests.map(promptTokens), recorded.map(promptTokens), 'The two conversations differ.');

@@ -23,7 +23,7 @@ async function launchTime(site, run) {
 const warmed = async (count, take) => median((await sample(count + 1, take)).slice(1));
 
 async function throughLibrary(site, count) {
-  const program = site.exec(process.execPath, ['--import', 'tsx', LIBRARY_USER], { cwd: PROJECT, ipc: true });
+  const program = site.exec(process.execPath, [LIBRARY_USER], { cwd: PROJECT, ipc: true });
   const run = async ({ goal, repo }) =>
     (await Promise.all([program.getOneMessage(), program.sendMessage({ goal, repo })]))[0];
   try {

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection } from '@temporalio/client';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { readCalls } from '../../activities/record/calls.ts';
 import { openSqlite } from '../../activities/record/database.ts';
 import { readJournal } from '../../activities/record/journal.ts';

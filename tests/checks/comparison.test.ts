@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { judge, reconciled } from '../../activities/toolchains/checks/comparison.ts';
 import { afterRenames } from '../../activities/toolchains/checks/renames.ts';

@@ -1,6 +1,6 @@
 // The logs are what the real tools printed for three tests, of which `carries` and `rounds` fail.
 import { readdirSync, readFileSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readResults } from '../../activities/toolchains/results/read.ts';
 import { stopsEarly } from '../../activities/toolchains/results/stopping.ts';

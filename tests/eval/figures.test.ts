@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { shortfallOf } from '../../activities/eval/marking.ts';
 import { crewsFor } from '../../client/eval/crews.ts';

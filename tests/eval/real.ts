@@ -1,4 +1,4 @@
-// Evaluates three scripted models on a real repository: node --import tsx tests/eval/real.ts PATH [options of eval]
+// Evaluates three scripted models on a real repository: node tests/eval/real.ts PATH [options of eval]
 import { resolve } from 'node:path';
 import { Site } from '../support/site.ts';
 import { commitFor, IDLES, idle, REPLAYS, replay, resultsOf, SEARCHES, search, serveModels } from './models.ts';

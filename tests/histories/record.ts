@@ -1,4 +1,4 @@
-// Records the histories of real missions, for the replay test: `node --import tsx tests/histories/record.ts`.
+// Records the histories of real missions, for the replay test: `node tests/histories/record.ts`.
 // Files are named by the record's format, since a new format starts every mission again and so needs no old history.
 import { rmSync, writeFileSync } from 'node:fs';
 import { serveModels } from '../eval/models.ts';

@@ -1,5 +1,5 @@
 // Deadlines, the choice of a batch, and the Batches API's client.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { chooseBatch } from '../../activities/missions/calls/batch-choice.ts';
 import { fitToBudget } from '../../activities/missions/calls/budget.ts';

@@ -1,5 +1,5 @@
 // The budget's arithmetic, and what counts as going round in circles.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Repetition } from '../../activities/conversation/repetition.ts';
 import { fitToBudget } from '../../activities/missions/calls/budget.ts';

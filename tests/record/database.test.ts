@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { execa } from 'execa';
 import getPort from 'get-port';
 import { sql } from 'kysely';
-import Database from 'libsql';
 import pg from 'pg';
 import { expect, test } from 'vitest';
 import { InputError } from '../../activities/base/errors.ts';
@@ -39,7 +39,7 @@ onBothDatabases(({ kind, home, record }) => {
     const script = [kind, 'rows']
       .map((name) => readFileSync(new URL(`version-1/${name}.sql`, import.meta.url)))
       .join('');
-    if (kind === 'sqlite') new Database(join(env.BISHOP_HOME, 'record.db')).exec(script);
+    if (kind === 'sqlite') new DatabaseSync(join(env.BISHOP_HOME, 'record.db')).exec(script);
     else {
       const pool = new pg.Pool({ connectionString: env.BISHOP_DATABASE_URL });
       await pool.query(script).finally(() => pool.end());

@@ -1,6 +1,6 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import Database from 'libsql';
+import { DatabaseSync } from 'node:sqlite';
 import { expect, onTestFinished, test } from 'vitest';
 import { activeDirectives, DIRECTIVES_CAP } from '../../activities/lessons/directives.ts';
 import { knownTopics, readFindings, readPatterns } from '../../activities/lessons/findings.ts';
@@ -141,7 +141,7 @@ test('what cannot be imported is refused with the reason, and left as it was', a
 
   const folder = folderOf({});
   const path = join(folder, 'record.db');
-  new Database(path).exec('create table albums (title text)');
+  new DatabaseSync(path).exec('create table albums (title text)');
   const before = readFileSync(path);
   await expect(importLessons(db, folder)).rejects.toThrow('cannot be read as a record');
   expect(readFileSync(path)).toEqual(before);

@@ -1,6 +1,6 @@
 // Ids, remedies, the daily limit, and goals that only point to an issue.
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { fetchIssue, issueIn } from '../../activities/forge/issue.ts';
 import { questions } from '../../activities/missions/human/questions.ts';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { index, search } from '../../activities/record/search.ts';
 import { rejectFinding } from '../../client/lessons.ts';

@@ -112,7 +112,7 @@ test('with no namespace to hold them, commands and their daemons still end with 
     const [workspace, settings, command] = JSON.parse(process.argv[1]);
     await new Sandbox(workspace, { access: 'write' }, { settings, fence: 0, signal: new AbortController().signal }).bash(command, 100);`;
   const given = JSON.stringify([enclosure(), Settings.parse({ sandbox: { enabled: false } }), command]);
-  const worker = spawn(process.execPath, ['--import=tsx', '--input-type=module', '-e', script, given], {
+  const worker = spawn(process.execPath, ['--input-type=module', '-e', script, given], {
     cwd: PROJECT,
   });
   await eventually(() => existsSync(join(layout.repo, 'pids')));

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { ECOSYSTEMS } from '../../activities/toolchains/ecosystems/table.ts';
 import { narrowed } from '../../activities/toolchains/registries/narrowing.ts';

@@ -11,7 +11,8 @@ const idle = new Set();
 
 function start(command) {
   const stdio = ['ignore', 'ignore', 'inherit', 'ipc'];
-  const child = fork(LOOP, [command], { cwd: '/', env: {}, execArgv: ['--no-opt', '--max-semi-space-size=2'], stdio });
+  const env = { NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE };
+  const child = fork(LOOP, [command], { cwd: '/', env, execArgv: ['--no-opt', '--max-semi-space-size=2'], stdio });
   child.unref();
   return { child, command, ended: once(child, 'exit').then(() => []) };
 }

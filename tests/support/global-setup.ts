@@ -13,6 +13,8 @@ export default async function setup(project) {
   const [folder, programs] = [scratchFolder(), scratchFolder()];
   hastenTemporal(programs);
   narrowPath(...PROGRAMS);
+  // Each site would otherwise compile Bishop again, for the cache in its own home.
+  process.env.NODE_COMPILE_CACHE = join(programs, 'compiled');
   project.provide('commonSites', folder);
   project.provide('postgres', postgres.url);
   return async () => {

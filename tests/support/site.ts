@@ -65,7 +65,16 @@ export class Site {
     this.ownsApi = !api;
     this.api = api ?? (await serveCrews());
     const model = { ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: this.api.url };
-    this.env = { PATH: process.env.PATH, HOME: this.home, LANG: 'C.UTF-8', BISHOP_HOME: this.state, ...model, ...env };
+    const { PATH, NODE_COMPILE_CACHE } = process.env;
+    this.env = {
+      PATH,
+      NODE_COMPILE_CACHE,
+      HOME: this.home,
+      LANG: 'C.UTF-8',
+      BISHOP_HOME: this.state,
+      ...model,
+      ...env,
+    };
     mkdirSync(this.state, { recursive: true, mode: 0o700 });
     if (settings) this.configure(settings);
     return this;

@@ -1,24 +1,12 @@
 // The released version, built from this repository's history, leaves missions in every state for this one to take up.
-import { symlinkSync } from 'node:fs';
-import { join } from 'node:path';
-import { execa } from 'execa';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { removeFolder } from '../../activities/sandbox/layout.ts';
+
+import { expect, onTestFinished, test } from 'vitest';
 import { ownSite } from '../support/fixtures.ts';
 import { newDatabase } from '../support/postgres.ts';
+import { releasedCommand } from '../support/release.ts';
 import { approve, ask, bash, handIn, notesOf, planOf, reject } from '../support/script.ts';
-import { COMMAND, PROJECT, scratchFolder } from '../support/site.ts';
+import { COMMAND } from '../support/site.ts';
 import { startTemporal } from '../support/temporal.ts';
-
-const RELEASE = '3d54418';
-const release = scratchFolder();
-
-beforeAll(async () => {
-  await execa('git', ['archive', RELEASE], { cwd: PROJECT, encoding: 'buffer' }).pipe('tar', ['-x', '-C', release]);
-  symlinkSync(join(PROJECT, 'node_modules'), join(release, 'node_modules'));
-  await execa('npm', ['run', 'build'], { cwd: release });
-});
-afterAll(() => removeFolder(release));
 
 async function teamServers() {
   const temporal = await startTemporal();
@@ -31,7 +19,7 @@ test.each(['SQLite', 'Postgres'])(
   async (database) => {
     const isTeam = database === 'Postgres';
     const site = await ownSite({ env: isTeam ? await teamServers() : {} });
-    site.command = join(release, 'dist/bishop.js');
+    site.command = await releasedCommand();
     const isOld = () => site.command !== COMMAND;
     const holdOld =
       (who) =>

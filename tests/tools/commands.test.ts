@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { Output } from '../../activities/tools/output.ts';
 import { Shell } from '../../activities/tools/shell.ts';

@@ -1,5 +1,5 @@
 import { lstatSync, openSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
 import { decode, encodingOf } from '../../activities/base/text/encoding.ts';

@@ -14,7 +14,7 @@ test('the pages of a long file are bounded, and together are the whole of it', a
   const lines = numbered(5000, 'a line that is some forty characters long');
   enterFolder({ long: lines.join('\r\n') });
   const seen = [];
-  for (let offset = 1; offset; ) {
+  for (let offset = 1; offset;) {
     const text = await page('long', { offset });
     expect(text.length).toBeLessThan(PAGE + 100);
     seen.push(...text.match(/(?<=^\d+\t).*/gm));

@@ -28,9 +28,7 @@ const realHomes = new Map<string, string>();
 /** A path under `BISHOP_HOME`, which is created private on first use. */
 export function inHome(...parts: string[]): string {
   const home = process.env.BISHOP_HOME || join(userHome(), '.bishop');
-  const real = realHomes.get(home) ?? makeHome(home);
-  realHomes.set(home, real);
-  return join(real, ...parts);
+  return join(realHomes.getOrInsertComputed(home, makeHome), ...parts);
 }
 
 function makeHome(home: string): string {
@@ -73,3 +71,6 @@ export function hostId(): string {
 export const packaged = (name: `#${string}`): string => createRequire(import.meta.url).resolve(name);
 
 export const version = (): string => JSON.parse(readFileSync(packaged('#package'), 'utf8')).version;
+
+/** Where Node keeps Bishop's code once it has compiled it. Its own choice is under /tmp, which other users can write to. */
+export const compileCacheFolder = (): string => inHome('compiled');

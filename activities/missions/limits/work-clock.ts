@@ -10,8 +10,7 @@ export class WorkClock {
   }
 
   static start(mission: string): WorkClock {
-    const clock = WorkClock.#running.get(mission) ?? new WorkClock(mission);
-    WorkClock.#running.set(mission, clock);
+    const clock = WorkClock.#running.getOrInsertComputed(mission, () => new WorkClock(mission));
     clock.#users += 1;
     return clock;
   }

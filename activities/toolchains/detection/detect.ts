@@ -78,8 +78,7 @@ function addChecks(checks: Map<string, string>, repository: Project, apps: App[]
   for (const { ecosystem, folder, test: ownTest } of apps) {
     const project = inFolder(repository, folder);
     const isTested = (command: string): boolean => !folder || command.includes(folder);
-    const ran = ranIn.get(folder) ?? [test, ...checks.values()].filter(isTested).flatMap(stepsOf);
-    ranIn.set(folder, ran);
+    const ran = ranIn.getOrInsertComputed(folder, () => [test, ...checks.values()].filter(isTested).flatMap(stepsOf));
     const fromHooks = ecosystem.language === 'node' && !folder ? checksIn(stepsOf(hooks)) : [];
     const compile = !test && !checks.has(BUILD) && ecosystem.compile?.(project);
     const found = { ...(compile && { [BUILD]: compile }), ...ecosystem.checks?.(project, practice) };

@@ -68,7 +68,7 @@ function calledBy(command: string, project: Texts): string[] | undefined {
     const names = words.filter((word) => !word.startsWith('-'));
     const several = RUNS_SEVERAL.test(command);
     const called = (several ? names : names.slice(0, 1)).flatMap((name) => {
-      const pattern = new RegExp(`^${name.replace(/[^\w*]/g, '\\$&').replace(/\*+/g, '.*')}$`);
+      const pattern = new RegExp(`^${name.split(/\*+/).map(RegExp.escape).join('.*')}$`);
       return [...tasks].filter(([task]) => pattern.test(task)).map(([, commands]) => commands);
     });
     // Such as `npm run lint -- --fix`.

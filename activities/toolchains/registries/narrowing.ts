@@ -22,7 +22,6 @@ interface Setting {
 /** Only publishing needs the token of cargo's default registry. */
 const CARGO_DEFAULT = '(default)';
 
-const literal = (text: string): string => text.replace(/[^\w]/g, '\\$&');
 const withoutUsualPort = (host: string): string => host.replace(/:(80|443)$/, '').toLowerCase();
 const withoutPort = (host: string): string => host.replace(/:\d+$/, '').toLowerCase();
 const covers = (allowed: string, host: string): boolean =>
@@ -80,11 +79,11 @@ export function narrowed(config: RegistryConfig, use: Use): { config: RegistryCo
     const name = withoutUsualPort(filledIn(host, config));
     // A line such as `//${HOST_AND_PATH}/` or a URL with a path: only the host decides.
     const [bare = ''] = name.split('/');
-    const mention = new RegExp(`${before}${literal(bare)}(:80|:443)?(?![\\w.:-])`, 'i');
+    const mention = new RegExp(`${before}${RegExp.escape(bare)}(:80|:443)?(?![\\w.:-])`, 'i');
     return hosts.some((one) => covers(withoutUsualPort(one), bare)) || mention.test(use.needs);
   };
   const usesRegistry = (registry: string): boolean => {
-    const name = registry.split(/[-_]/).map(literal).join('[-_.]');
+    const name = registry.split(/[-_]/).map(RegExp.escape).join('[-_.]');
     const mention = new RegExp(`(registry|replace-with|name)\\s*=\\s*["']${name}["']|\\b${name}=http`, 'i');
     const own = settings.filter((setting) => new RegExp(`^${name}$`, 'i').test(setting.registry ?? ''));
     return (
