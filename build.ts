@@ -90,7 +90,7 @@ await build({
   splitting: true,
   chunkNames: 'chunks/[name]-[hash]',
   entryPoints: {
-    bishop: 'client/cli.ts',
+    bishop: 'client/main.ts',
     index: 'client/index.ts',
     worker: 'workers/index.ts',
     supervisor: 'workers/supervisor.ts',

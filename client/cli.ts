@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 // The `bishop` command. Each command's code is loaded only when it runs, which keeps the short ones quick.
 import { CommanderError, InvalidArgumentError, program } from 'commander';
 import { InputError, messageOf } from '../activities/base/errors.ts';
@@ -178,14 +177,17 @@ does(
 
 program.helpInformation = () => overview(program);
 
-// A reader such as `head` may close the pipe early.
-process.stdout.on('error', () => process.exit());
+export async function runCommand(): Promise<void> {
+  // A reader such as `head` may close the pipe early.
+  process.stdout.on('error', () => process.exit());
+  await program.parseAsync().catch(report);
+}
 
-await program.parseAsync().catch((error: unknown) => {
+function report(error: unknown): void {
   const isUsage = error instanceof CommanderError;
   if (isUsage && error.exitCode === 0) return;
   if (!isUsage) process.stderr.write(`${plain(messageOf(error))}\n`);
   const message = isUsage && error.code === 'commander.help' ? 'Name a command.' : messageOf(error);
   if (process.argv.includes('--json')) process.stdout.write(`${toJson({ error: message })}\n`);
   process.exitCode = isUsage || error instanceof InputError ? EXIT.badInput : EXIT.failed;
-});
+}

@@ -6,7 +6,7 @@ import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, messageOf } from '../activities/base/errors.ts';
 import { kill } from '../activities/base/processes.ts';
-import { compileCacheFolder, inHome, packaged } from '../activities/base/settings/home.ts';
+import { compileCacheIn, inHome, packaged } from '../activities/base/settings/home.ts';
 import { loadSettings } from '../activities/base/settings/load.ts';
 import type { Settings } from '../activities/base/settings/schema.ts';
 import { chosenRoute, NO_ROUTE } from '../activities/model/route.ts';
@@ -109,7 +109,7 @@ async function start(parts: Parts): Promise<BackgroundState> {
   const log = openSync(logFile('supervisor'), 'w', 0o600);
   const supervisor = spawn(process.execPath, [packaged('#dist/supervisor.js'), JSON.stringify(parts)], {
     cwd: runFolder(),
-    env: { NODE_COMPILE_CACHE: compileCacheFolder(), ...process.env, ...absolutePaths(), BISHOP_HOME: inHome() },
+    env: { NODE_COMPILE_CACHE: compileCacheIn(inHome()), ...process.env, ...absolutePaths(), BISHOP_HOME: inHome() },
     // A session of its own, so that closing the terminal stops nothing.
     detached: true,
     stdio: ['ignore', log, log],

@@ -1,7 +1,5 @@
 // What every command is given: its output, and the client.
-import { enableCompileCache } from 'node:module';
 import { InputError } from '../../activities/base/errors.ts';
-import { compileCacheFolder } from '../../activities/base/settings/home.ts';
 import { ambiguous } from '../../activities/record/ids.ts';
 import type { Dialogue } from '../../workers/programs.ts';
 import type { Bishop } from '../bishop.ts';
@@ -34,14 +32,8 @@ export class Session implements Dialogue {
   }
 
   bishop(): Promise<Bishop> {
-    this.#bishop ??= this.#open();
+    this.#bishop ??= import('../bishop.ts').then(({ Bishop }) => Bishop.open(this));
     return this.#bishop;
-  }
-
-  async #open(): Promise<Bishop> {
-    enableCompileCache(compileCacheFolder());
-    const { Bishop } = await import('../bishop.ts');
-    return Bishop.open(this);
   }
 
   /** The given id, or else that of the only mission that can be meant: the only one in the first of `kinds` to have any. */

@@ -39,7 +39,7 @@ const FILES = Object.fromEntries(
 );
 
 function randomFrom(seed) {
-  const [stream] = fc.sample(fc.infiniteStream(fc.noBias(fc.nat(999_999))), { seed, numRuns: 1 });
+  const [stream] = fc.sample(fc.iterator(fc.noBias(fc.nat(999_999)), { minLength: Infinity }), { seed, numRuns: 1 });
   const fraction = () => stream.next().value / 1e6;
   return { fraction, among: (items) => items[Math.floor(fraction() * items.length)] };
 }

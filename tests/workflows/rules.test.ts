@@ -26,7 +26,7 @@ const graph = fc.uniqueArray(fc.constantFrom(...'ABCDEF'), { minLength: 1, maxLe
     ),
   ),
 );
-const stream = (arbitrary) => fc.infiniteStream(fc.noBias(arbitrary));
+const stream = (arbitrary) => fc.iterator(fc.noBias(arbitrary), { minLength: Infinity });
 const night = fc.record({
   plans: stream(graph),
   verdicts: fc.array(

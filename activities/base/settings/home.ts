@@ -23,12 +23,14 @@ export const userHome = (): string => process.env.HOME || account()?.homedir || 
 /** An absolute path, from one that may begin with `~`. */
 export const expandHome = (path: string): string => resolve(path.replace(/^~(?=\/|$)/, () => userHome()));
 
+/** Bishop's home as the user has named it. It may not be there yet. */
+export const namedHome = (): string => process.env.BISHOP_HOME || join(userHome(), '.bishop');
+
 const realHomes = new Map<string, string>();
 
 /** A path under `BISHOP_HOME`, which is created private on first use. */
 export function inHome(...parts: string[]): string {
-  const home = process.env.BISHOP_HOME || join(userHome(), '.bishop');
-  return join(realHomes.getOrInsertComputed(home, makeHome), ...parts);
+  return join(realHomes.getOrInsertComputed(namedHome(), makeHome), ...parts);
 }
 
 function makeHome(home: string): string {
@@ -73,4 +75,4 @@ export const packaged = (name: `#${string}`): string => createRequire(import.met
 export const version = (): string => JSON.parse(readFileSync(packaged('#package'), 'utf8')).version;
 
 /** Where Node keeps Bishop's code once it has compiled it. Its own choice is under /tmp, which other users can write to. */
-export const compileCacheFolder = (): string => inHome('compiled');
+export const compileCacheIn = (home: string): string => join(home, 'compiled');
