@@ -4,6 +4,7 @@
 import { existsSync, lstatSync, type Stats } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { union, without } from '../base/lists.ts';
+import { lines } from '../base/text/prose.ts';
 import type { Layout } from '../sandbox/layout.ts';
 import { withheldFolder, withholdFiltered } from './filters.ts';
 import { nulSeparated, workspaceGit } from './git.ts';
@@ -11,7 +12,7 @@ import { leftoversOf, noteLeftovers, remember } from './leftovers.ts';
 import { undoLineEndings } from './line-endings.ts';
 import { movedAmong } from './moves.ts';
 import { isInFolder, onDisk } from './raw-paths.ts';
-import { type Intent, isNamedIn, straysAmong } from './strays.ts';
+import { environmentsAmong, type Intent, isNamedIn, straysAmong } from './strays.ts';
 import { userRulesOf } from './user-rules.ts';
 import { changesIn, evenIfLocked, forReaders, remove } from './work-tree.ts';
 
@@ -21,7 +22,7 @@ export interface Snapshot {
   tree: string;
   /** What the coder made and the tree lacks, since the checks may be passing only because of it. */
   ignored: string[];
-  /** The new files that no tool wrote and no command named, among them any of `unclaimed` that are still so. */
+  /** The new files that no tool wrote and the coder never named, among them any of `unclaimed` that are still so. */
   unclaimed: string[];
 }
 
@@ -56,7 +57,9 @@ export async function snapshot(layout: Layout, intent: Intent, unclaimed: string
   return {
     tree: await workspaceGit(layout)(['write-tree']),
     ignored: forReaders(named),
-    unclaimed: without(union(unclaimed, changes.added), own).filter((path) => !isNamedIn(intent.commands ?? '', path)),
+    unclaimed: without(union(unclaimed, changes.added), own).filter(
+      (path) => !isNamedIn(lines(intent.commands, intent.summary), path),
+    ),
   };
 }
 
@@ -77,6 +80,12 @@ async function stage(
   const special = changed.filter((path) => isSpecial(lstatSync(onDisk(layout, path))));
   if (nested.length || special.length) {
     for (const path of [...nested, ...special]) remove(layout, path);
+    return stage(layout, leftByTests, intent);
+  }
+
+  const environments = without(environmentsAmong(without(untracked, intent.written)), leftoversOf(layout).setup);
+  if (environments.length) {
+    await remember(layout, { setup: union(leftoversOf(layout).setup, environments) });
     return stage(layout, leftByTests, intent);
   }
 

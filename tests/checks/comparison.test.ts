@@ -64,3 +64,19 @@ test.each([
   ]);
   expect(afterRenames([before], renames, [after])).toEqual([after]);
 });
+
+test('a run that no longer finds any test is blamed, though it exits well', () => {
+  const passing = (passedCount) => ({ ...run([]), passedCount });
+  const pairs = [
+    [2, 0],
+    [2, 1],
+    [0, 0],
+    [2, undefined],
+  ];
+  expect(pairs.map(([before, after]) => judge(passing(before), passing(after)).standing)).toEqual([
+    'broken',
+    'passing',
+    'passing',
+    'passing',
+  ]);
+});

@@ -13,6 +13,12 @@ const UNITTEST = '.venv/bin/python -m unittest discover';
 
 test.each([
   ['npm with a lock file', { ...node(), 'package-lock.json': '' }, 'npm ci', 'npm test'],
+  [
+    'Python with no manifest',
+    { 'tests/test_a.py': 'import unittest' },
+    undefined,
+    'python3 -m unittest discover -s tests',
+  ],
   ['npm without one', node({ dependencies: { a: '1' } }), 'npm install --no-package-lock', 'npm test'],
   [
     'npm whose CI passes over peer dependencies',
@@ -218,6 +224,8 @@ test.each([
     ['build'],
   ],
   ['a project whose tests are not its C’s', { ...node(), Makefile: 'app:\n\tcc a.c', 'a.c': '' }, []],
+  ['a C project that its tests do not build', { Makefile: 'app:\n\tcc a.c\ntest:\n\tcc t.c', 'a.c': '' }, ['build']],
+  ['a C project that its tests build', { Makefile: 'app:\n\tcc a.c\ntest: app\n\t./a.out', 'a.c': '' }, []],
   ['a Makefile that builds no C', { Makefile: 'help:\n\tcat README', 'a.c': '' }, []],
   ['a build whose output is committed', scripts({ build: 'tsc' }, { 'dist/a.js': '' }), []],
 ])('checks are found once each in %s', (_name, files, names) => {

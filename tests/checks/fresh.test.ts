@@ -51,6 +51,13 @@ test('tests and checks that the work adds have to pass after the build, unless t
   });
 });
 
+test('a command that the work changes runs beside the old one', async () => {
+  const files = { Makefile: 'check:\n\ttrue\n' };
+  const mission = site.mission({ files, crew: inTurn("printf 'test:\\n\\tls made\\n' >> Makefile", 'echo > made') });
+  const { steps, checks } = await mission.run();
+  expect([steps[0].rounds, checks.map(({ name }) => name)]).toEqual([2, ['test', 'test:changed']]);
+});
+
 test('a failure in a coder’s tree can be mended by a rebuild, and a check is tried again after the build', async () => {
   const files = { '.gitignore': 'gen\ndist\n', schema: '' };
   const crew = inTurn('echo large > schema', 'cp schema gen', 'echo larger > schema', 'echo > schema');

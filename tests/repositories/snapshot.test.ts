@@ -149,3 +149,18 @@ test('what the checks write is a leftover, unless they write committed files of 
   workspace.sh('touch -d 2001-01-01 gen/* data/{out,named}.json');
   expect(leftoversGiven(['run-2.xml'])).toEqual(['data/out.json', 'gen/run.txt', 'run-1.xml']);
 });
+
+test('programs, environments and by-products stay out, unless the hand-in asks for them by their whole names', async () => {
+  const workspace = workspaceOf(FILES);
+  const made =
+    'calc.c a.txt.bak run.log kept.log src/sample.log env/pyvenv.cfg env/lib/a.py node_modules/.package-lock.json';
+  workspace.put(Object.fromEntries(made.split(' ').map((path) => [path, 'x'])));
+  workspace.put({ calc: '\x7fELF', app: '\x7fELF' });
+  const { tree, ignored } = await snapshot(workspace, {
+    written: [],
+    summary: 'Fixed app in calc.c, as kept.log shows.',
+  });
+  expect(workspace.pathsIn(tree)).toEqual([...Object.keys(FILES), 'calc.c', 'kept.log', 'src/sample.log'].sort());
+  expect(ignored).toEqual(expect.arrayContaining(['env/', 'node_modules/']));
+  expect(existsSync(join(workspace.repo, 'env/lib/a.py'))).toBe(true);
+});

@@ -22,7 +22,7 @@ import {
 } from '../../toolchains/checks/comparison.ts';
 import { afterRenames } from '../../toolchains/checks/renames.ts';
 import { type Bench, type Pass, runFresh, runIn } from './check-runs.ts';
-import { addedByWork, launchFor, runAdded } from './gained.ts';
+import { addedByWork, changedName, launchFor, runAdded } from './gained.ts';
 
 /** Stands for all that can change a check's result apart from the tree. */
 export function digestOfTerms({ lease: { settings }, launch, workspace }: Bench): string {
@@ -138,16 +138,17 @@ export async function checkWork(
   const judged = ({ results }: Pass): JudgedCheck[] =>
     results.map((result) => judge(together(named(ours, result.name), named(brought, result.name)), result, flaky));
   if (!isKnown) {
-    pass = await confirmed(pass, judged(pass).filter(isBroken), (only) => run({ only }));
+    const suspects = judged(pass).filter((check, i) => isBroken(check) && !pass.results[i]?.passed);
+    pass = await confirmed(pass, suspects, (only) => run({ only }));
     // A coder can mend a failure in its own tree by a rebuild or an install, with no change to what git sees.
     if (fresh || !judged(pass).some(isBroken)) await saveChecked(bench, work, pass);
   }
-  const added = fresh && !named(pass.results, SET_UP) ? await checkAdded(bench, work, base) : [];
+  const added = fresh && !named(pass.results, SET_UP) ? await checkAdded(bench, work, base, before) : [];
   return { ...pass, results: [...judged(pass), ...added] };
 }
 
-/** The checks that the work adds have no baseline, so they have to pass, unless they cannot run here. */
-async function checkAdded(given: Bench, work: string, base: string): Promise<JudgedCheck[]> {
+/** Unless they cannot run here, checks that the work adds have to pass, and those that it changes may fail only as `before`. */
+async function checkAdded(given: Bench, work: string, base: string, before: CheckResult[]): Promise<JudgedCheck[]> {
   const added = await addedByWork(given, work);
   if (added.fault) return [judge(undefined, { name: 'bishop.json', passed: false, output: added.fault })];
   if (!Object.keys(added.checks).length) return [];
@@ -165,7 +166,9 @@ async function checkAdded(given: Bench, work: string, base: string): Promise<Jud
     );
     await saveChecked(bench, work, checked);
   }
-  return checked.results
-    .filter(isAdded)
-    .map((result) => (!result.passed && result.cause ? { ...result, standing: 'not run' } : judge(undefined, result)));
+  return checked.results.filter(isAdded).map((result) => {
+    if (!result.passed && result.cause) return { ...result, standing: 'not run' };
+    const replaced = before.find(({ name }) => changedName(name) === result.name);
+    return judge(replaced, result);
+  });
 }

@@ -1,4 +1,4 @@
-// The tests and checks that the work itself adds to the project. The user's own CI will run them, so the proof does too.
+// The tests and checks that the work itself adds or changes. The user's own CI will run them, so the proof does too.
 import { basename } from 'node:path';
 import { BUILD } from '../../../workflows/check-names.ts';
 import { InputError } from '../../base/errors.ts';
@@ -23,23 +23,34 @@ export interface Gained {
   fault?: string;
 }
 
-/** `commit` may be a tree. */
-export async function checksGainedIn(
-  { lease, workspace, launch }: Pick<Bench, 'lease' | 'workspace' | 'launch'>,
-  commit: string,
-): Promise<Gained> {
+type Mission = Pick<Bench, 'lease' | 'workspace' | 'launch'>;
+
+/** What a mission like this one would run, if it began at a commit or a tree. */
+async function launchAt({ lease, workspace, launch }: Mission, commit: string): Promise<Launch> {
   const { request } = await readArtifacts(lease.db, lease.mission.id);
-  const theirs = await survey(objectGit(workspace), commit, { folder: launch.folder, ...request }, lease.settings);
+  return (await survey(objectGit(workspace), commit, { folder: launch.folder, ...request }, lease.settings)).launch;
+}
+
+export const checksGainedIn = async (mission: Mission, commit: string): Promise<Gained> =>
+  gainedBy(await launchAt(mission, commit), mission.launch);
+
+/** With `first`, the commands that differ from those count too. */
+function gainedBy(theirs: Launch, launch: Launch, first?: Launch): Gained {
   const own = checksOf(launch);
   const names = [...own, ...(launch.leftOut ?? [])].map(({ name }) => name);
-  const gained = checksOf(theirs.launch).filter(
-    ({ name, command }) => !names.includes(name) && !own.some((check) => check.command === command),
-  );
-  return {
-    checks: Object.fromEntries(gained.map(({ name, command }) => [name, command])),
-    setup: theirs.launch.setup === launch.setup ? undefined : theirs.launch.setup,
-  };
+  const earlier = first ? checksOf(first) : [];
+  const gained = checksOf(theirs).flatMap(({ name, command }) => {
+    if (own.some((check) => check.command === command)) return [];
+    if (!names.includes(name)) return [[name, command]];
+    return earlier.some((check) => check.name === name && check.command !== command)
+      ? [[changedName(name), command]]
+      : [];
+  });
+  return { checks: Object.fromEntries(gained), setup: theirs.setup === launch.setup ? undefined : theirs.setup };
 }
+
+/** A command that the work has changed runs beside the old one, under this name. */
+export const changedName = (name: string): string => `${name}:changed`;
 
 const canAddCheck = (path: string): boolean =>
   canChangeWhatRuns(path) || isTestFile(path) || MANIFESTS.includes(basename(path));
@@ -48,10 +59,13 @@ const canAddCheck = (path: string): boolean =>
 export async function addedByWork(bench: Bench, work: string): Promise<Gained> {
   const { workspace, launch } = bench;
   if (!(await changedPaths(objectGit(workspace), launch.base, work)).some(canAddCheck)) return { checks: {} };
-  return checksGainedIn(bench, work).catch((error) => {
+  try {
+    const [theirs, first] = await Promise.all([launchAt(bench, work), launchAt(bench, launch.base)]);
+    return gainedBy(theirs, launch, first);
+  } catch (error) {
     if (error instanceof InputError) return { checks: {}, fault: error.message };
     throw error;
-  });
+  }
 }
 
 /** The build goes first, since a new test or check may read what it makes. */

@@ -44,6 +44,8 @@ export function together(ours: CheckResult | undefined, theirs: CheckResult | un
   return { ...ours, failures };
 }
 
+const NONE_RAN = '[No test ran, though some did before. The runner may no longer find them.]';
+
 /** `flaky` are the tests that have been seen to flip, which are nobody's fault. */
 export function judge(before: CheckResult | undefined, after: CheckResult, flaky: string[] = []): JudgedCheck {
   const earlier = before && { passed: before.passed, output: before.output, passedCount: before.passedCount };
@@ -53,6 +55,8 @@ export function judge(before: CheckResult | undefined, after: CheckResult, flaky
     newFailures,
     before: earlier,
   });
+  if (after.passed && after.passedCount === 0 && before?.passedCount)
+    return { ...judged('broken'), passed: false, output: `${after.output}\n${NONE_RAN}` };
   if (after.passed) return judged('passing');
   const known = !before || before.passed ? [] : before.failures;
   if (!known) return judged('unclear');

@@ -20,8 +20,8 @@ export interface Ecosystem {
   test(project: Project): string | undefined;
   /** What might be checks, by name. */
   checks?(project: Project, practice: string): Record<string, string | false>;
-  /** Shows at least that the code compiles, where nothing has tests. */
-  compile?(project: Project): string | undefined;
+  /** Compiles whatever its own `test` does not. It counts only where no other kind has the tests. */
+  compile?(project: Project, test?: string): string | undefined;
   registry?: Registry;
 }
 

@@ -3,6 +3,7 @@
 import { shellWord } from '../../base/text/prose.ts';
 import { CMAKE_BUILD } from '../../git/work-tree.ts';
 import { TASK_RUNNERS, tasksAsChecks } from '../detection/tasks.ts';
+import { unfolded } from '../detection/unfolding.ts';
 import { firstText, type Project } from '../project.ts';
 import type { Ecosystem } from './ecosystem.ts';
 
@@ -45,9 +46,12 @@ function taskRunner(name: 'make' | 'just'): Ecosystem {
 }
 
 /** Away from C, `make` alone as often prints a page of help. */
-function makeOfC(project: Project): string | undefined {
+function makeOfC(project: Project, test: string = ''): string | undefined {
   const compiles = /\b(CC|CXX|C(XX)?FLAGS|gcc|cc|clang)\b|[cg]\+\+/.test(firstText(project, TASK_RUNNERS.make.files));
-  return compiles && project.files.some((path) => /\.(c|cc|cpp|cxx)$/.test(path)) ? 'make' : undefined;
+  if (!compiles || !project.files.some((path) => /\.(c|cc|cpp|cxx)$/.test(path))) return undefined;
+  const [first] = TASK_RUNNERS.make.tasks(project).keys();
+  const isTested = unfolded(test, project).some(({ command }) => command === `make ${first}`);
+  return isTested ? undefined : 'make';
 }
 
 export const NATIVE: Ecosystem[] = [
@@ -104,7 +108,7 @@ export const BUILD_TOOLS: Ecosystem[] = [
       usesCtest(project)
         ? `cmake --build ${CMAKE_BUILD} && ctest --test-dir ${CMAKE_BUILD} --output-on-failure --no-tests=error`
         : undefined,
-    compile: () => `cmake -S . -B ${CMAKE_BUILD} && cmake --build ${CMAKE_BUILD}`,
+    compile: (_, test) => (test ? undefined : `cmake -S . -B ${CMAKE_BUILD} && cmake --build ${CMAKE_BUILD}`),
   },
   { ...taskRunner('make'), compile: makeOfC },
   taskRunner('just'),

@@ -3,7 +3,7 @@ import type { Project } from '../project.ts';
 import { SYSTEM } from '../registries/config-places.ts';
 import type { Ecosystem } from './ecosystem.ts';
 import { pipSetup } from './pip-setup.ts';
-import { extrasOf, groupsOf, listsOf, pythonTest, RUNTIME_LISTS } from './python-project.ts';
+import { extrasOf, groupsOf, listsOf, namesPytest, pythonTest, RUNTIME_LISTS } from './python-project.ts';
 
 const PIP_FILES = [
   '.config/pip/pip.conf',
@@ -107,3 +107,15 @@ export const PYTHON: Ecosystem[] = [
     },
   },
 ];
+
+/** Scripts that need only the standard library often have no manifest. */
+export const BARE_PYTHON: Ecosystem = {
+  name: 'python',
+  language: 'python',
+  fallback: true,
+  marks: [],
+  recognises: (project) =>
+    !namesPytest(project) &&
+    project.files.some((path) => /^(tests?\/)?test\w*\.py$/.test(path) && project.text(path).includes('unittest')),
+  test: (project) => pythonTest(project, 'python3'),
+};

@@ -5,13 +5,21 @@ import type { Ecosystem } from './ecosystem.ts';
 import { MANAGED } from './managed.ts';
 import { BUILD_TOOLS, NATIVE } from './native.ts';
 import { NODE } from './node.ts';
-import { PYTHON } from './python.ts';
+import { BARE_PYTHON, PYTHON } from './python.ts';
 import { PYTHON_SETTINGS } from './python-project.ts';
 import { SCRIPTING } from './scripting.ts';
 
 export type { Ecosystem, Registry } from './ecosystem.ts';
 
-export const ECOSYSTEMS: Ecosystem[] = [...NODE, ...PYTHON, ...NATIVE, ...SCRIPTING, ...MANAGED, ...BUILD_TOOLS];
+export const ECOSYSTEMS: Ecosystem[] = [
+  ...NODE,
+  ...PYTHON,
+  ...NATIVE,
+  ...SCRIPTING,
+  ...MANAGED,
+  ...BUILD_TOOLS,
+  BARE_PYTHON,
+];
 
 /** The files that say what a project installs. */
 export const MANIFESTS = [...ECOSYSTEMS.flatMap(({ marks }) => marks), ...PYTHON_SETTINGS];
