@@ -1,6 +1,4 @@
-import cliTruncate from 'cli-truncate';
 import picocolors from 'picocolors';
-import wrapAnsi from 'wrap-ansi';
 import { plain } from '../../activities/base/text/prose.ts';
 import type { MissionState } from '../../workflows/status.ts';
 
@@ -9,12 +7,16 @@ export const isTerminal: boolean = !!process.stdout.isTTY && process.env.TERM !=
 /** Whether somebody is there to be asked. */
 export const isInteractive: boolean = isTerminal && !!process.stdin.isTTY;
 
+// Measuring text loads Unicode's tables, which takes a fifth of a short command's time. Output to a pipe is not measured.
+const cliTruncate = isTerminal ? (await import('cli-truncate')).default : undefined;
+const wrapAnsi = isTerminal ? (await import('wrap-ansi')).default : undefined;
+
 export const ink = picocolors.createColors(isTerminal && !process.env.NO_COLOR);
 
 export const width = (): number => (isTerminal && process.stdout.columns) || 100;
 
 /** One line, cut to the window. */
-export const fitted = (line: string): string => (isTerminal ? cliTruncate(line, width()) : line);
+export const fitted = (line: string): string => cliTruncate?.(line, width()) ?? line;
 
 const STATE_INK: Record<MissionState, (text: string) => string> = {
   queued: ink.dim,
@@ -28,15 +30,18 @@ const STATE_INK: Record<MissionState, (text: string) => string> = {
 
 export const inState = (state: MissionState, text: string): string => STATE_INK[state](text);
 
-/** Somebody's text, made safe, indented, and in a terminal wrapped to its width. */
-export function passage(text: string, indent: number = 0): string {
-  const wrap = (line: string): string => {
-    const [lead = ''] = /^ {0,8}(- |\d+\. )?/.exec(line) ?? [];
-    const room = Math.max(20, width() - indent - lead.length);
-    return (
-      lead + wrapAnsi(line.slice(lead.length), room, { hard: true }).replaceAll('\n', `\n${' '.repeat(lead.length)}`)
-    );
-  };
-  const safe = plain(text).trimEnd();
-  return (isTerminal ? safe.split('\n').map(wrap).join('\n') : safe).replace(/^(?=.)/gm, ' '.repeat(indent));
+function wrapped(line: string, indent: number): string {
+  if (!wrapAnsi) return line;
+  const [lead = ''] = /^ {0,8}(- |\d+\. )?/.exec(line) ?? [];
+  const room = Math.max(20, width() - indent - lead.length);
+  return (
+    lead + wrapAnsi(line.slice(lead.length), room, { hard: true }).replaceAll('\n', `\n${' '.repeat(lead.length)}`)
+  );
 }
+
+/** Somebody's text, made safe, indented, and in a terminal wrapped to its width. */
+export const passage = (text: string, indent: number = 0): string =>
+  plain(text)
+    .trimEnd()
+    .replace(/[^\n]+/g, (line) => wrapped(line, indent))
+    .replace(/^(?=.)/gm, ' '.repeat(indent));

@@ -38,8 +38,11 @@ const FILES = Object.fromEntries(
   ]),
 );
 
-function randomFrom(seed) {
-  const [stream] = fc.sample(fc.iterator(fc.noBias(fc.nat(999_999)), { minLength: Infinity }), { seed, numRuns: 1 });
+async function randomFrom(seed) {
+  const [stream] = await fc.sample(fc.iterator(fc.noBias(fc.nat(999_999)), { minLength: Infinity }), {
+    seed,
+    numRuns: 1,
+  });
   const fraction = () => stream.next().value / 1e6;
   return { fraction, among: (items) => items[Math.floor(fraction() * items.length)] };
 }
@@ -163,7 +166,7 @@ export async function chaosNight({ missions: size, seed, requestsApart }) {
     const began = Date.now();
     const missions = [];
     for (let i = 0; i < size; i += 1) {
-      const random = randomFrom(seed + i + 1);
+      const random = await randomFrom(seed + i + 1);
       const fault = () => (random.fraction() < FAULT_RATE ? random.among(API_FAULTS) : undefined);
       // What its tests leave behind must reach no commit, so the calm missions need none.
       missions.push(await start(`chaos-${i}`, SHAPES[i % SHAPES.length], { fault, test: 'date > leftover.txt' }));
@@ -172,7 +175,7 @@ export async function chaosNight({ missions: size, seed, requestsApart }) {
     const isSilent = () => performance.now() - site.api.requests.at(-1).arrived > SILENCE_MS;
     const disturbances = await wreakHavoc(
       site,
-      randomFrom(seed),
+      await randomFrom(seed),
       requestsApart,
       async () => (await atRest()) < size + calm.length && !isSilent(),
     );

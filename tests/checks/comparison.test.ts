@@ -7,8 +7,8 @@ const ids = fc.array(fc.constantFrom(...'abcde'), { maxLength: 6 });
 const run = (failures) => ({ name: 'test', passed: failures?.length === 0, failures, output: '' });
 const times = (list, id) => list.filter((other) => other === id).length;
 
-test('work is blamed exactly when some failure occurs more often than it did before', () => {
-  fc.assert(
+test('work is blamed exactly when some failure occurs more often than it did before', async () => {
+  await fc.assert(
     fc.property(ids, ids, (before, after) => {
       const worse = after.some((id) => times(after, id) > times(before, id));
       expect(judge(run(before), run(after)).standing).toBe(worse ? 'broken' : after.length ? 'known' : 'passing');
@@ -17,8 +17,8 @@ test('work is blamed exactly when some failure occurs more often than it did bef
   );
 });
 
-test('of two runs on one tree, what fails in both is failing and the rest is flaky', () => {
-  fc.assert(
+test('of two runs on one tree, what fails in both is failing and the rest is flaky', async () => {
+  await fc.assert(
     fc.property(
       ids.filter(({ length }) => length),
       ids,

@@ -116,10 +116,10 @@ test('a count that disagrees with the list, a time-out or an unknown format cann
   expect(logs.map((log) => readResults(log, ['run']).complete)).toEqual([false, false, false]);
 });
 
-test('a runner’s log that ends early never passes for whole with a failure missing', () => {
+test('a runner’s log that ends early never passes for whole with a failure missing', async () => {
   const names = readdirSync(FOLDER).map((file) => file.replace('.txt', ''));
   const runners = names.filter((name) => read(name).complete && read(name).passedCount);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.constantFrom(...runners), fc.nat(), (name, cut) => {
       const lines = logOf(name).split('\n');
       const results = readResults(lines.slice(0, cut % lines.length).join('\n'), ['run']);

@@ -5,7 +5,7 @@ import { crewsFor } from '../../client/eval/crews.ts';
 import { reportOf } from '../../client/eval/report.ts';
 import { chanceOfSplit, interval } from '../../client/eval/statistics.ts';
 
-test("the interval is Wilson's, and always holds the share", () => {
+test("the interval is Wilson's, and always holds the share", async () => {
   // Newcombe's worked examples (Statistics in Medicine, 1998).
   expect(interval(81, 263).map((end) => end.toFixed(4))).toEqual(['0.2553', '0.3662']);
   expect(interval(0, 20).map((end) => end.toFixed(4))).toEqual(['0.0000', '0.1611']);
@@ -14,7 +14,7 @@ test("the interval is Wilson's, and always holds the share", () => {
     const [low, high] = interval(solved, cases);
     return low >= 0 && low <= solved / cases && solved / cases <= high && high <= 1;
   });
-  fc.assert(holds, { seed: 1 });
+  await fc.assert(holds, { seed: 1 });
 });
 
 test('the chance of a split is that of so many tosses of a coin', () => {

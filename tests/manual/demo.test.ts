@@ -18,7 +18,7 @@ const steady = (output) =>
 
 /** What the page shows, if that fits with any lines in place of each `…`. Otherwise the output, so that there is a diff. */
 function abridged(output, shown) {
-  const parts = shown.split(/^…$\n?/m).map((part) => part.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  const parts = shown.split(/^…$\n?/m).map(RegExp.escape);
   return new RegExp(`^${parts.join('[^]*')}$`).test(output) ? shown : output;
 }
 

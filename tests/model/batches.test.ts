@@ -55,7 +55,7 @@ test('when batches miss the cache, only a turn that has little to lose by that g
   expect(chooseBatch({ ...TURN, cached: 0, added: 20_000, writes: false }, missing)).toBe('5m');
 });
 
-test('short time goes to the turns that save most, and none goes to a batch that would come too late', () => {
+test('short time goes to the turns that save most, and none goes to a batch that would come too late', async () => {
   const outlook = outlookAfter(20 * MINUTE, [1, 1, 1], 2 * HOUR);
   expect([300, 10_000].map((output) => chooseBatch({ ...TURN, output }, outlook))).toEqual([undefined, '1h']);
 
@@ -63,7 +63,7 @@ test('short time goes to the turns that save most, and none goes to a batch that
     const goes = (tokens, ms) => !!chooseBatch({ ...TURN, output: tokens }, outlookAfter(waitMs, [1], ms));
     if (goes(output, slackMs)) expect([slackMs > waitMs, goes(output + 99, slackMs + 99)]).toEqual([true, true]);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 test('a batch has an hour’s cache write set aside for it, and other requests wait until it is settled', () => {

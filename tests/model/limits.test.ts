@@ -16,7 +16,7 @@ const missionWith = (cost_usd, usd = 0, until = Date.now() + 60_000) => ({
   leases: JSON.stringify({ 1: { reserved: { usd, until } } }),
 });
 
-test('what is spent, set aside and granted never passes the budget, and only what is spent makes a step ask', () => {
+test('what is spent, set aside and granted never passes the budget, and only what is spent makes a step ask', async () => {
   const cents = fc.nat(500).map((n) => n / 100);
   const models = fc.constantFrom('claude-fable-5-2', 'us.anthropic.claude-sonnet-5-6', 'claude-haiku-5-5');
   const property = fc.property(cents, cents, cents, models, fc.nat(300_000), (budget, spent, aside, model, input) => {
@@ -28,7 +28,7 @@ test('what is spent, set aside and granted never passes the budget, and only wha
     expect(spent + quote.usdFor(grant())).toBeLessThanOrEqual(budget + 1e-9);
     expect(spent + quote.usdFor(grant() + 2)).toBeGreaterThan(budget);
   });
-  fc.assert(property, { seed: 1, numRuns: 1000 });
+  await fc.assert(property, { seed: 1, numRuns: 1000 });
 });
 
 test('a dead worker’s reservation lapses, and a free model needs no budget', () => {

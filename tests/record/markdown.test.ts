@@ -19,10 +19,10 @@ const typesOutside = (allowed, root) =>
     .filter((type) => !allowed.includes(type));
 const WORDS = ['root', 'paragraph', 'text', 'inlineCode', 'strong'];
 
-test('one line of anybody’s text reads back as it was written, in a list item or a heading', () => {
+test('one line of anybody’s text reads back as it was written, in a list item or a heading', async () => {
   // Code spans and bold words are kept as such, so their marks are not compared.
   const read = (text) => text.replace(/[`\u200b ]|\*\*/g, '');
-  always((text) => {
+  await always((text) => {
     const [heading, list, ...rest] = fromMarkdown(`# ${inline(text)}\n\n${bullets([inline(text)])}`).children;
     expect(rest).toEqual([]);
     for (const node of [heading, list.children[0]]) {
@@ -32,10 +32,10 @@ test('one line of anybody’s text reads back as it was written, in a list item 
   });
 });
 
-test('a passage adds no HTML, link, image, heading or rule, and cannot swallow what follows it', () => {
+test('a passage adds no HTML, link, image, heading or rule, and cannot swallow what follows it', async () => {
   const allowed = [...WORDS, 'list', 'listItem', 'blockquote', 'code', 'break'];
   const settings = [(text) => text, (text) => bullets([`caption  \n${text}`]), (text) => text.replace(/^/gm, '> ')];
-  always((text) => {
+  await always((text) => {
     for (const set of settings) {
       const root = fromMarkdown(`${set(prose(text))}\n\n## Next`);
       expect(root.children.pop()).toMatchObject({ type: 'heading', children: [{ value: 'Next' }] });
@@ -44,8 +44,8 @@ test('a passage adds no HTML, link, image, heading or rule, and cannot swallow w
   });
 });
 
-test('code is quoted exactly', () => {
-  always((text) => {
+test('code is quoted exactly', async () => {
+  await always((text) => {
     expect(fromMarkdown(codeBlock(text)).children).toMatchObject([{ type: 'code', value: plain(text).trimEnd() }]);
     const [{ children }] = fromMarkdown(`a ${code(text)}`).children;
     expect(children).toMatchObject([{ value: 'a ' }, { type: 'inlineCode', value: oneLine(text, 2000) || ' ' }]);

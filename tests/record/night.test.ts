@@ -13,10 +13,10 @@ import { MissionId } from '../../workflows/contract.ts';
 import { writeFiles } from '../support/site.ts';
 import { addMission, onBothDatabases, useHome } from './databases.ts';
 
-test('any goal gives words that are fit for an id', () => {
+test('any goal gives words that are fit for an id', async () => {
   expect(wordsOf('Add CSV export to the café’s reports page')).toBe('add-csv-export-cafes');
   const isFit = (goal) => MissionId.safeParse(`m-${wordsOf(goal)}`).success && wordsOf(goal).length <= 28;
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit: 'binary' }), fc.lorem(), (a, b) => isFit(a + b) && isFit(b + a)),
     { seed: 1 },
   );

@@ -52,7 +52,7 @@ onBothDatabases(({ record }) => {
     const { db, find } = await recordOf({ long: Array.from({ length: 60_000 }, (_, i) => `x${i}`).join(' ') });
     const syntax = fc.constantFrom(...'"\'\\*:&|!()^-+%_{}\0\ud800\u0301 漢ー1a', ' AND ', ' NOT ', 'NEAR(', '<->');
     const anyText = fc.oneof(fc.string({ unit: syntax }), fc.string({ unit: 'binary' }));
-    const property = fc.asyncProperty(anyText, async (text) => {
+    const property = fc.property(anyText, async (text) => {
       await index(db, { kind: 'issue', mission: 'odd', repository: 'shop', title: text, body: `${text} needle` });
       expect(await find(`${text} needle`)).toContain('odd');
     });

@@ -118,13 +118,13 @@ test.each([
   expect([withoutSecrets(withPath(path)), secretsIn(withPath(path))]).toEqual([withPath(path), []]);
 });
 
-test('a random token in a path is found, whatever its alphabet', () => {
+test('a random token in a path is found, whatever its alphabet', async () => {
   const isFound = (seed, encoding, length) => {
     const token = createHash('sha256').update(`${seed}`).digest(encoding).slice(0, length);
     return secretsIn(withPath(`/${token}/acme/simple`)).includes(token);
   };
   const shapes = [fc.nat(), fc.constantFrom('hex', 'base64url'), fc.integer({ min: 16, max: 40 })];
-  fc.assert(fc.property(...shapes, isFound), { seed: 1, numRuns: 500 });
+  await fc.assert(fc.property(...shapes, isFound), { seed: 1, numRuns: 500 });
 });
 
 const OTHER = 'other.example.invalid';

@@ -31,7 +31,7 @@ function isAlive(pid) {
 }
 const pidsIn = ({ text }) => text.match(/^\d+$/gm)?.map(Number) ?? [];
 
-test('cut output is its own head and tail in whole characters, and counts every byte between', () => {
+test('cut output is its own head and tail in whole characters, and counts every byte between', async () => {
   const run = fc.tuple(fc.constantFrom('a', 'é', '表', '😀', 'z\n'), fc.integer({ min: 1, max: 9000 }));
   const holds = (runs, sizes) => {
     const whole = runs.map(([unit, times]) => unit.repeat(times)).join('');
@@ -46,7 +46,7 @@ test('cut output is its own head and tail in whole characters, and counts every 
     expect(bytes.length - dropped).toBeGreaterThanOrEqual(Math.min(bytes.length, 30_000 - 6));
   };
   const sizes = fc.array(fc.integer({ min: 97, max: 40_000 }), { minLength: 1 });
-  fc.assert(fc.property(fc.array(run, { maxLength: 7 }), sizes, holds), { seed: 4, numRuns: 400 });
+  await fc.assert(fc.property(fc.array(run, { maxLength: 7 }), sizes, holds), { seed: 4, numRuns: 400 });
 });
 
 test('a gigabyte of output comes back as head, tail, the amount dropped and the exit code, in bounded memory', async () => {

@@ -46,7 +46,7 @@ const savedFile = (endings) =>
 const asSeen = (text) => text.replaceAll('\r\n', '\n');
 const SEEDED = { seed: 4, numRuns: 1000 };
 
-test('whatever the encoding and endings, the bytes on both sides of an edit stay, and it reads as it was written', () => {
+test('whatever the encoding and endings, the bytes on both sides of an edit stay, and it reads as it was written', async () => {
   const holds = ({ start, head, middle, tail, fresh, encode, encoding }) => {
     fc.pre(asSeen(middle) !== fresh);
     const edited = replaced(encode(start + head + middle + tail), asSeen(middle), fresh);
@@ -56,27 +56,27 @@ test('whatever the encoding and endings, the bytes on both sides of an edit stay
     const between = edited.subarray(left.length, edited.length - right.length);
     expect(asSeen(iconv.decode(between, encoding))).toBe(fresh);
   };
-  fc.assert(fc.property(savedFile(['\n', '\r\n']), holds), SEEDED);
+  await fc.assert(fc.property(savedFile(['\n', '\r\n']), holds), SEEDED);
 });
 
-test.each(['\n', '\r\n', '\r'])('a file whose lines all end in %j still does after any edit', (ending) => {
+test.each(['\n', '\r\n', '\r'])('a file whose lines all end in %j still does after any edit', async (ending) => {
   const holds = ({ start, head, middle, tail, fresh, encode }) => {
     const old = middle.replaceAll(ending, '\n');
     fc.pre(old !== fresh);
     const saved = (part) => encode(start + head + part + tail + ending);
     expect(replaced(saved(middle), old, fresh)).toEqual(saved(fresh.replaceAll('\n', ending)));
   };
-  fc.assert(fc.property(savedFile([ending]), holds), { ...SEEDED, numRuns: 500 });
+  await fc.assert(fc.property(savedFile([ending]), holds), { ...SEEDED, numRuns: 500 });
 });
 
-test('replace_all changes every place that a reader sees, and no other', () => {
+test('replace_all changes every place that a reader sees, and no other', async () => {
   const text = (minLength, ...units) =>
     fc.string({ unit: fc.constantFrom('a', '😀', '\n', ...units), minLength, maxLength: minLength ? 3 : 20 });
   const holds = (file, old, fresh) => {
     fc.pre(old !== fresh && asSeen(file).includes(old));
     expect(decode(replaced(Buffer.from(file), old, fresh, true))).toBe(asSeen(file).split(old).join(fresh));
   };
-  fc.assert(fc.property(text(0, '\r\n'), text(1), text(0, '$&'), holds), SEEDED);
+  await fc.assert(fc.property(text(0, '\r\n'), text(1), text(0, '$&'), holds), SEEDED);
 });
 
 test('an edit that misses or matches twice changes nothing, and shows the nearest text with its whitespace', () => {

@@ -14,23 +14,19 @@ const run = (input) => checked(about, Shape, async (handIn) => ({ text: 'Done.',
 test('lists, numbers and booleans mean the same as JSON text, at any depth, and text stays text', async () => {
   const item = fc.record({ met: fc.constantFrom(true, false, 'unknown'), needs: fc.array(fc.nat()) });
   const inputs = fc.record({ text: fc.json(), count: fc.nat(), items: fc.array(item) });
-  const property = fc.asyncProperty(
-    inputs,
-    fc.iterator(fc.boolean(), { minLength: Infinity }),
-    async (input, coins) => {
-      function garbled(value) {
-        if (typeof value === 'string') return value;
-        const parts = Object.entries(value).map(([key, part]) => [key, garbled(part)]);
-        const whole = Array.isArray(value)
-          ? parts.map(([, part]) => part)
-          : parts.length
-            ? Object.fromEntries(parts)
-            : value;
-        return coins.next().value ? JSON.stringify(whole) : whole;
-      }
-      expect((await run(garbled(input))).handIn).toEqual(input);
-    },
-  );
+  const property = fc.property(inputs, fc.iterator(fc.boolean(), { minLength: Infinity }), async (input, coins) => {
+    function garbled(value) {
+      if (typeof value === 'string') return value;
+      const parts = Object.entries(value).map(([key, part]) => [key, garbled(part)]);
+      const whole = Array.isArray(value)
+        ? parts.map(([, part]) => part)
+        : parts.length
+          ? Object.fromEntries(parts)
+          : value;
+      return coins.next().value ? JSON.stringify(whole) : whole;
+    }
+    expect((await run(garbled(input))).handIn).toEqual(input);
+  });
   await fc.assert(property, { seed: 1 });
 });
 

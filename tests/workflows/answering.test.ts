@@ -23,10 +23,10 @@ test('a step that is stuck on a conflict cannot be accepted, and is not paid for
   expect(read('Keep both.', conflict).objection).toBeUndefined();
 });
 
-test('no words accept anything but a plan', () => {
+test('no words accept anything but a plan', async () => {
   const words = fc.oneof(fc.string(), fc.constantFrom('yes', 'accept', 'OK', true));
   const others = fc.constantFrom(...QUESTIONS.filter(({ reason }) => reason !== 'plan'));
-  fc.assert(
+  await fc.assert(
     fc.property(words, others, (sent, question) => !read(sent, question).answer?.accept),
     { seed: 1 },
   );

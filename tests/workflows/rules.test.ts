@@ -118,8 +118,9 @@ function checkRules(log, seen) {
 
 test('whatever the graph, verdicts, new plans and answers: every round is reviewed, the junior gets three, the senior never comes early, and the mission ends', async () => {
   const seen = new Map();
+  const nights = await fc.sample(night, { seed: 2027, numRuns: 16 });
   await Promise.all(
-    fc.sample(night, { seed: 2027, numRuns: 16 }).map(async (one) => {
+    nights.map(async (one) => {
       const { status, log } = await stage.play(scriptFor(one));
       expect([status.state, status.steps.filter(({ state }) => state !== 'done' && state !== 'dropped')]).toEqual([
         'done',
