@@ -65,7 +65,8 @@ export interface Policy {
 /** No pager, editor or prompt, and no retries against a network that is not there. */
 const UNATTENDED = {
   CI: 'true',
-  TERM: 'dumb',
+  // Not "dumb", under which readline and its like behave so differently that tests of prompts fail.
+  TERM: 'xterm-256color',
   NO_COLOR: '1',
   PAGER: 'cat',
   GIT_PAGER: 'cat',

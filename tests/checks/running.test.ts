@@ -62,6 +62,15 @@ test('a failure is told in brief, and its whole log is where a role can read it'
   expect((await check('npm run more')).failures).toBeUndefined();
 });
 
+test('a project’s tests of a prompt can edit a line, as they can on the user’s machine', async () => {
+  const prompt = `const input = new stream.PassThrough();
+    const typed = readline.createInterface({ input, output: new stream.PassThrough(), terminal: true });
+    typed.write('ab');
+    typed.write(null, { name: 'backspace' });
+    assert.equal(typed.line, 'a');`;
+  expect(await project({ prompt }).check('node -e "$(cat prompt)"')).toMatchObject({ passed: true });
+});
+
 test('only the JUnit reports that a run wrote are read', async () => {
   const report = (name) =>
     `<testsuite name="s"><testcase name="${name}"><failure message="no"/></testcase></testsuite>`;
