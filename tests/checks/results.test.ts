@@ -13,7 +13,7 @@ const idsOf = ({ failures }) => failures.map(({ id }) => id);
 
 test.each([
   ['node-tap', 'a.test.js > sums > carries'],
-  ['node-spec', 'a.test.js > carries'],
+  ['node-spec', 'a.test.js > sums > carries'],
   ['tape', 'carries > should be strictly equal'],
   ['jest', 'a.test.js > sums › carries'],
   ['vitest', 'a.test.js > sums > carries'],
@@ -36,6 +36,12 @@ test.each([
   expect(results).toMatchObject({ complete: true, passedCount: 1 });
   expect(idsOf(results).filter((id) => id !== carries)).toEqual([expect.stringMatching(/rounds/i)]);
   expect(idsOf(results)).toContain(carries);
+});
+
+test('node:test’s failures are named with their suites, and a test that fails with its subtest is not one more', () => {
+  const results = read('node-spec.nested');
+  expect(results).toMatchObject({ complete: true, passedCount: 1 });
+  expect(idsOf(results)).toEqual(['A > works', 'A > deep > works', 'parent > child'].map((id) => `a.test.js > ${id}`));
 });
 
 test('go’s failures are named with their package', () => {

@@ -15,6 +15,8 @@ export interface Format {
   summary?: RegExp;
   /** Matches the ids that those totals leave out, such as a file that did not load. */
   uncounted?: RegExp;
+  /** How many failures those totals may count, beyond the ones that are listed. */
+  unlisted?(log: string): number;
   /** How many tests passed, where no summary says. */
   passed?(log: string): number | undefined;
   /** Shows that something went wrong which is not listed, or that the tool stopped early. */

@@ -1,5 +1,7 @@
 // The output of JavaScript's test runners.
+
 import { between, type Format, listed, occurrences, shows, tidied, underHeadings } from './format.ts';
+import { NODE_SPEC } from './node-spec.ts';
 import { TAP } from './tap.ts';
 
 const jestFailures = underHeadings(
@@ -9,15 +11,7 @@ const jestFailures = underHeadings(
 
 export const JAVASCRIPT_RUNNERS: Record<string, Format> = {
   tap: TAP,
-  node: {
-    program: /--test\b/,
-    failures: between(
-      /^✖ failing tests:\n[\s\S]*?(?=^ℹ tests|(?![\s\S]))/gm,
-      listed(/^test at (.*):\d+:\d+\n✖ (.*?)(?: \([\d.]+ms\))?$/gm, /\n(?=\S)/),
-    ),
-    summary: /^ℹ pass (?<passed>\d+)\nℹ fail (?<failed>\d+)/gm,
-    incomplete: shows(/^ℹ cancelled [1-9]|^ {2}'test failed'$/m),
-  },
+  node: NODE_SPEC,
   jest: {
     program: /\b(jest|react-scripts test)\b/,
     // A long run repeats its failures at the end.

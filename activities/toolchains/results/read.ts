@@ -71,7 +71,8 @@ function readAs(format: Format, log: string): Reading {
   });
   const passed = runs.flatMap((run) => run.passed);
   const counted = failures.filter(({ id }) => !format.uncounted?.test(id));
-  const addsUp = !summary || (runs.length > 0 && sum(runs.map(({ failed }) => failed)) === counted.length);
+  const beyond = sum(runs.map(({ failed }) => failed)) - counted.length;
+  const addsUp = !summary || (runs.length > 0 && beyond >= 0 && beyond <= (format.unlisted?.(log) ?? 0));
   return {
     format,
     failures,
