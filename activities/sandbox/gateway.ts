@@ -30,8 +30,6 @@ async function serve(confinement: Confinement): Promise<number> {
   const [program = '', ...args] = await onlineRunner(confinement);
   // The proxy variables of this process may hold a password, so they stay out here.
   const [code] = await once(spawn(program, args, { stdio: 'inherit', env: pick(['PATH']) }), 'exit');
-  // The runtime's own handler for an exit is cut short, and leaves its sockets in the temp folder.
-  await SandboxManager.reset();
   return code ?? 1;
 }
 

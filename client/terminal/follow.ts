@@ -29,7 +29,6 @@ export interface View {
 
 export function liveView(page: string | undefined, typing?: Typing): View {
   const update = createLogUpdate(process.stdout);
-  let height = 0;
   return {
     show(status, events) {
       for (const { kind, text } of events) if (NOTEWORTHY.includes(kind)) update.persist(passage(text));
@@ -40,9 +39,6 @@ export function liveView(page: string | undefined, typing?: Typing): View {
         page && ink.dim(`  ${page}`),
         typing?.text && fitted(`  Steer: ${tail(typing.text, width() - 12)}`),
       );
-      // log-update 7.2 overwrites unchanged last lines when a frame's height changes, so then it is drawn afresh.
-      if (frame.split('\n').length !== height) update.clear();
-      height = frame.split('\n').length;
       update(frame);
     },
     close() {
