@@ -20,23 +20,25 @@ export async function movedAmong(
   const forced = await stagedFiles(layout, '--cached', '--ignored', '--exclude-standard');
   const wereIgnored = deleted.filter((path) => forced.has(path));
   const places = [...newlyIgnored, ...wereIgnored.flatMap((path) => placesOf(path, newlyIgnored))];
-  const blobsOf = (paths: string[]): Set<string | undefined> => new Set(paths.map((path) => gone.get(path)));
-  return union(await holding(layout, strays, blobsOf(deleted)), await holding(layout, places, blobsOf(wereIgnored)));
+  const goneAndIgnored = new Map(gone.entries().filter(([path]) => forced.has(path)));
+  return union(await holding(layout, strays, gone), await holding(layout, places, goneAndIgnored));
 }
 
-/** Those of the paths that are files with one of these blobs in them. Empty files are all alike, and so do not count. */
-async function holding(layout: Layout, paths: string[], blobs: Set<string | undefined>): Promise<string[]> {
+/** Those of the paths that hold what one of the `gone` held. Empty files are all alike, and so must keep their name. */
+async function holding(layout: Layout, paths: string[], gone: Map<string, string>): Promise<string[]> {
+  const blobs = new Set(gone.values());
+  const names = new Set(gone.keys().map((path) => basename(path)));
   const files = paths.filter((path) => {
     const stats = isInFolder(layout, path) ? lstatSync(onDisk(layout, path)) : undefined;
     // git would read such a name as more than one, or as quoted.
-    return stats?.isFile() && stats.size > 0 && !/^"|[\r\n]/.test(path);
+    return stats?.isFile() && (stats.size > 0 || names.has(basename(path))) && !/^"|[\r\n]/.test(path);
   });
   if (!files.length || !blobs.size) return [];
   const hashed = await workspaceGit(layout)(['hash-object', '--stdin-paths'], {
     input: bytesOf(`${files.join('\n')}\n`),
   });
   const hashes = hashed.split('\n');
-  return files.filter((_, i) => blobs.has(hashes[i]));
+  return files.filter((_, i) => blobs.has(hashes[i] ?? ''));
 }
 
 /** The blob of each path that `ls-files` picks. */

@@ -12,7 +12,7 @@ import { leftoversOf, noteLeftovers, remember } from './leftovers.ts';
 import { undoLineEndings } from './line-endings.ts';
 import { movedAmong } from './moves.ts';
 import { isInFolder, onDisk } from './raw-paths.ts';
-import { environmentsAmong, type Intent, isNamedIn, straysAmong } from './strays.ts';
+import { type Intent, isNamedIn, straysAmong } from './strays.ts';
 import { userRulesOf } from './user-rules.ts';
 import { changesIn, evenIfLocked, forReaders, remove } from './work-tree.ts';
 
@@ -80,12 +80,6 @@ async function stage(
   const special = changed.filter((path) => isSpecial(lstatSync(onDisk(layout, path))));
   if (nested.length || special.length) {
     for (const path of [...nested, ...special]) remove(layout, path);
-    return stage(layout, leftByTests, intent);
-  }
-
-  const environments = without(environmentsAmong(without(untracked, intent.written)), leftoversOf(layout).setup);
-  if (environments.length) {
-    await remember(layout, { setup: union(leftoversOf(layout).setup, environments) });
     return stage(layout, leftByTests, intent);
   }
 

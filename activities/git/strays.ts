@@ -1,6 +1,6 @@
 // What a coder's commands leave in a work tree that does not belong in a commit.
 
-import { lstatSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { basename, dirname, extname } from 'node:path';
 import type { Layout } from '../sandbox/layout.ts';
 import { startOfFile } from '../tools/files.ts';
@@ -18,11 +18,14 @@ export interface Intent {
 }
 
 const LARGEST_MB = 10;
+const NAME_IT = 'to commit such a file, name it in the summary';
 /** How ELF and Mach-O programs, Java's classes and static libraries begin. */
 const COMPILED = ['7f454c46', 'cffaedfe', 'cefaedfe', 'cafebabe', '213c617263683e0a'];
 const DUMP = /(^|\/)(core(\.\d+)?|[^/]*\.(core|stackdump|heapsnapshot|hprof)|hs_err_pid\d+\.log|nohup\.out)$/;
-/** Editors, `sed -i`, `patch` and servers leave these. A log further down is as likely a fixture. */
-const BY_PRODUCT = /\.(bak|orig|rej|swp|pid)$|^[^/]+\.log$/;
+/** What editors and servers leave. A log further down is as likely a fixture. */
+const BY_PRODUCT = /\.(swp|pid)$|^[^/]+\.log$/;
+/** What `sed -i` and `patch` add to the name of a file that they change. */
+const COPY_ENDING = /\.(bak|orig|rej)$/;
 /** A file by which a package manager or a build tool marks a folder as its own. */
 const MARK = /(?<=node_modules)\/\.(package-lock\.json|modules\.yaml|yarn-[\w.]+)$|\/(pyvenv\.cfg|CACHEDIR\.TAG)$/;
 
@@ -32,29 +35,42 @@ export function isNamedIn(text: string, path: string): boolean {
   return new RegExp(`(?<![\\w.-])${name}(?![\\w-]|\\.\\w)`).test(text);
 }
 
-/** A summary is apt to speak of a program, such as `calc`, and mean its source. */
-const isToBeCommitted = (summary: string, path: string): boolean =>
-  isNamedIn(summary, path) && (!!extname(path) || /\bcommit/i.test(summary));
+/** A summary is apt to speak of a program, such as `calc`, and mean its source. So that has to be asked for outright. */
+const asksForProgram = (summary: string, path: string): boolean =>
+  isNamedIn(extname(path) ? summary : `${summary.match(/(?<=^|\. )Commit .*/gm)}`, path);
 
-/** Of new files, the dumps, and the large ones, programs and by-products that nobody has spoken for, each with the reason. */
+const isByProduct = (layout: Layout, path: string): boolean =>
+  BY_PRODUCT.test(path) || (COPY_ENDING.test(path) && existsSync(onDisk(layout, path.replace(COPY_ENDING, ''))));
+
+/** Those of the new files that nobody meant to commit, each with the reason. */
 export async function straysAmong(
   layout: Layout,
   added: string[],
   { summary = '' }: Intent,
 ): Promise<Map<string, string>> {
+  const installed = added
+    .filter((path) => MARK.test(path) && !isNamedIn(summary, path))
+    .map((path) => `${dirname(path)}/`);
+
+  async function objectionTo(path: string): Promise<string | undefined> {
+    const stats = lstatSync(onDisk(layout, path));
+    // A script or a small file may well be called "core".
+    if (DUMP.test(path) && (basename(path) !== 'core' || (stats.size > 100_000 && !(stats.mode & 0o100))))
+      return 'it is what a crash or a background command leaves';
+    if (stats.isFile() && isCompiled(onDisk(layout, path)) && !asksForProgram(summary, path))
+      return `it is compiled; to commit it, end the summary with "Commit ${basename(path)}."`;
+    if (installed.some((folder) => path.startsWith(folder)))
+      return 'it is among installed packages; a file made with the write tool is kept';
+    if (isNamedIn(summary, path)) return undefined;
+    if (isByProduct(layout, path)) return `it looks like a by-product; ${NAME_IT}`;
+    const isLarge = stats.size > LARGEST_MB * 2 ** 20 && !(await isInLfs(layout, path));
+    return isLarge ? `it has over ${LARGEST_MB} MB; ${NAME_IT}` : undefined;
+  }
+
   const strays = new Map<string, string>();
   for (const path of added) {
-    const stats = lstatSync(onDisk(layout, path));
-    const { size, mode } = stats;
-    // A script or a small file may well be called "core".
-    const isDump = DUMP.test(path) && (basename(path) !== 'core' || (size > 100_000 && !(mode & 0o100)));
-    if (isDump) strays.set(path, 'it is what a crash or a background command leaves');
-    else if (size > LARGEST_MB * 2 ** 20 && !isNamedIn(summary, path) && !(await isInLfs(layout, path)))
-      strays.set(path, `it has over ${LARGEST_MB} MB; to commit such a file, name it in the summary`);
-    else if (stats.isFile() && isCompiled(onDisk(layout, path)) && !isToBeCommitted(summary, path))
-      strays.set(path, 'it is compiled; to commit such a file, name it in the summary and say so');
-    else if (BY_PRODUCT.test(path) && !isNamedIn(summary, path))
-      strays.set(path, 'it looks like a by-product; to commit such a file, name it in the summary');
+    const objection = await objectionTo(path);
+    if (objection) strays.set(path, objection);
   }
   return strays;
 }
@@ -68,7 +84,3 @@ const isInLfs = async (layout: Layout, path: string): Promise<boolean> =>
   (await workspaceGit(layout)(['check-attr', '-z', '--stdin', 'filter'], { input: nulSeparated([path]) })).endsWith(
     '\0lfs\0',
   );
-
-/** The folders of installed packages or of caches that these new files lie in. */
-export const environmentsAmong = (added: string[]): string[] =>
-  added.filter((path) => MARK.test(path)).map((path) => `${dirname(path)}/`);

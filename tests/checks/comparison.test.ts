@@ -55,11 +55,13 @@ test.each([
   ['web/test/a.test.js:no-undef', 'web/spec/b.test.js:no-undef'],
   ['test_x (tests.test_a.Sums.test_x)', 'test_x (tests.test_b.Sums.test_x)'],
   ['test_x (test_a.Sums.test_x)', 'test_x (test_b.Sums.test_x)'],
+  ['test/a.test.js > utils', 'spec/b.test.js > utils'],
   ['reads test_a.py', 'reads test_a.py'],
   ['test/data.test.js > other/test/a.test.js', 'test/data.test.js > other/test/a.test.js'],
 ])('the known failure %s follows its file', (before, after) => {
   const renames = new Map([
     ['web/test/a.test.js', 'web/spec/b.test.js'],
+    ['src/utils.js', 'src/helpers.js'],
     ['web/tests/test_a.py', 'web/tests/test_b.py'],
   ]);
   expect(afterRenames([before], renames, [after])).toEqual([after]);

@@ -15,7 +15,7 @@ test.each([
   ['npm with a lock file', { ...node(), 'package-lock.json': '' }, 'npm ci', 'npm test'],
   [
     'Python with no manifest',
-    { 'tests/test_a.py': 'import unittest' },
+    { 'tests/test_a.py': 'unittest.TestCase' },
     undefined,
     'python3 -m unittest discover -s tests',
   ],
@@ -226,6 +226,7 @@ test.each([
   ['a project whose tests are not its C’s', { ...node(), Makefile: 'app:\n\tcc a.c', 'a.c': '' }, []],
   ['a C project that its tests do not build', { Makefile: 'app:\n\tcc a.c\ntest:\n\tcc t.c', 'a.c': '' }, ['build']],
   ['a C project that its tests build', { Makefile: 'app:\n\tcc a.c\ntest: app\n\t./a.out', 'a.c': '' }, []],
+  ['a C build that installs', { Makefile: 'all:\n\tcc a.c\n\tsudo cp a.out /bin', 'a.c': '' }, []],
   ['a Makefile that builds no C', { Makefile: 'help:\n\tcat README', 'a.c': '' }, []],
   ['a build whose output is committed', scripts({ build: 'tsc' }, { 'dist/a.js': '' }), []],
 ])('checks are found once each in %s', (_name, files, names) => {

@@ -140,6 +140,18 @@ test('a file that is only moved stays, though it is compiled or ignored, unless 
   ]);
 });
 
+test('a committed environment, or an ignored folder’s placeholder, can be moved', async () => {
+  const workspace = workspaceOf({
+    '.gitignore': 'logs/\n',
+    'a/env/pyvenv.cfg': 'x',
+    'a/env/__init__.py': '',
+    'a/logs/.gitkeep': '',
+  });
+  workspace.sh('git add -f a && git commit -qm Force && mv a b');
+  const { tree } = await snapshot(workspace, { written: [] });
+  expect(workspace.pathsIn(tree)).toEqual(['.gitignore', 'b/env/__init__.py', 'b/env/pyvenv.cfg', 'b/logs/.gitkeep']);
+});
+
 test('what the checks write is a leftover, unless they write committed files of its kind too', async () => {
   const workspace = workspaceOf({ 'gen/index.js': '', 'data/fixture.json': '' });
   const made = { 'gen/order.js': '', 'gen/run.txt': '', 'data/out.json': '', 'run-1.xml': '', 'source.js': '' };
@@ -155,12 +167,13 @@ test('programs, environments and by-products stay out, unless the hand-in asks f
   const made =
     'calc.c a.txt.bak run.log kept.log src/sample.log env/pyvenv.cfg env/lib/a.py node_modules/.package-lock.json';
   workspace.put(Object.fromEntries(made.split(' ').map((path) => [path, 'x'])));
-  workspace.put({ calc: '\x7fELF', app: '\x7fELF' });
+  workspace.put({ calc: '\x7fELF', app: '\x7fELF', tool: '\x7fELF', 'src/case.orig': '' });
   const { tree, ignored } = await snapshot(workspace, {
     written: [],
-    summary: 'Fixed app in calc.c, as kept.log shows.',
+    summary: 'Fixed app in calc.c, as kept.log shows. Do not commit calc. Commit tool.',
   });
-  expect(workspace.pathsIn(tree)).toEqual([...Object.keys(FILES), 'calc.c', 'kept.log', 'src/sample.log'].sort());
-  expect(ignored).toEqual(expect.arrayContaining(['env/', 'node_modules/']));
-  expect(existsSync(join(workspace.repo, 'env/lib/a.py'))).toBe(true);
+  expect(workspace.pathsIn(tree)).toEqual(
+    [...Object.keys(FILES), 'calc.c', 'kept.log', 'src/sample.log', 'src/case.orig', 'tool'].sort(),
+  );
+  expect(ignored.join()).toMatch(/app \(removed, .*"Commit app\."/);
 });

@@ -1,13 +1,15 @@
 // A failure is known by a name that has its file's path in it, so it has to follow that file to a new one.
 
-/** Python and Java name a file by its module. */
+/** Python and the JVM's languages name a file by its module. */
+const IS_MODULE = /\.(py|java|kt|scala|groovy)$/;
 const moduleOf = (path: string): string => path.replace(/\.\w+$/, '').replaceAll('/', '.');
 
 /** A runner may name a file from any folder above it. */
 function namesOf(from: string, to: string): [string, string][] {
   const top = from.slice(0, from.indexOf('/') + 1);
   const below = top && to.startsWith(top) ? namesOf(from.slice(top.length), to.slice(top.length)) : [];
-  return [[from, to], [moduleOf(from), moduleOf(to)], ...below];
+  const asModules: [string, string][] = IS_MODULE.test(from) ? [[moduleOf(from), moduleOf(to)]] : [];
+  return [[from, to], ...asModules, ...below];
 }
 
 /** The `known` failures as they would be named after `renames`. One that is among the `current` keeps its name. */

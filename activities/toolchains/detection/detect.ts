@@ -80,7 +80,7 @@ function addChecks(checks: Map<string, string>, repository: Project, apps: App[]
     const isTested = (command: string): boolean => !folder || command.includes(folder);
     const ran = ranIn.getOrInsertComputed(folder, () => [test, ...checks.values()].filter(isTested).flatMap(stepsOf));
     const fromHooks = ecosystem.language === 'node' && !folder ? checksIn(stepsOf(hooks)) : [];
-    const compile = (!test || ownTest) && !checks.has(BUILD) && ecosystem.compile?.(project, ownTest);
+    const compile = (!test || ownTest) && !checks.has(BUILD) && ecosystem.compile?.(project);
     const found = { ...(compile && { [BUILD]: compile }), ...ecosystem.checks?.(project, practice) };
     for (const [name, command] of [...Object.entries(found), ...fromHooks]) {
       if (!command) continue;

@@ -57,6 +57,10 @@ function partsOf(script: string, start: string): Pick<PlainCommand, 'command' | 
 
 /** The commands of the tasks or the shell script that a command names, if it does. */
 function calledBy(command: string, project: Texts): string[] | undefined {
+  if (command === 'make') {
+    const [first] = TASK_RUNNERS.make.tasks(project).keys();
+    return first ? [`make ${first}`] : undefined;
+  }
   if (command.startsWith('concurrently '))
     return [...command.matchAll(/"([^"]+)"|'([^']+)'|(\w+:\S+)/g)].map(([, ...forms]) =>
       forms.join('').replace(/^(npm|pnpm|yarn|bun):/, 'run-s '),

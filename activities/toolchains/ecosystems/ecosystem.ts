@@ -20,8 +20,8 @@ export interface Ecosystem {
   test(project: Project): string | undefined;
   /** What might be checks, by name. */
   checks?(project: Project, practice: string): Record<string, string | false>;
-  /** Compiles whatever its own `test` does not. It counts only where no other kind has the tests. */
-  compile?(project: Project, test?: string): string | undefined;
+  /** Compiles what its own tests may not. It counts only where no other kind has the tests. */
+  compile?(project: Project): string | undefined;
   registry?: Registry;
 }
 

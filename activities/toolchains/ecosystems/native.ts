@@ -3,7 +3,6 @@
 import { shellWord } from '../../base/text/prose.ts';
 import { CMAKE_BUILD } from '../../git/work-tree.ts';
 import { TASK_RUNNERS, tasksAsChecks } from '../detection/tasks.ts';
-import { unfolded } from '../detection/unfolding.ts';
 import { firstText, type Project } from '../project.ts';
 import type { Ecosystem } from './ecosystem.ts';
 
@@ -45,13 +44,13 @@ function taskRunner(name: 'make' | 'just'): Ecosystem {
   };
 }
 
+const COMPILES = /\b(CC|CXX|C(XX)?FLAGS|gcc|cc|clang)\b|[cg]\+\+|^-?include /m;
+
 /** Away from C, `make` alone as often prints a page of help. */
-function makeOfC(project: Project, test: string = ''): string | undefined {
-  const compiles = /\b(CC|CXX|C(XX)?FLAGS|gcc|cc|clang)\b|[cg]\+\+/.test(firstText(project, TASK_RUNNERS.make.files));
-  if (!compiles || !project.files.some((path) => /\.(c|cc|cpp|cxx)$/.test(path))) return undefined;
+function makeOfC(project: Project): string | undefined {
   const [first] = TASK_RUNNERS.make.tasks(project).keys();
-  const isTested = unfolded(test, project).some(({ command }) => command === `make ${first}`);
-  return isTested ? undefined : 'make';
+  const builds = first !== 'run' && COMPILES.test(firstText(project, TASK_RUNNERS.make.files));
+  return builds && project.files.some((path) => /\.(c|cc|cpp|cxx)$/.test(path)) ? 'make' : undefined;
 }
 
 export const NATIVE: Ecosystem[] = [
@@ -108,7 +107,8 @@ export const BUILD_TOOLS: Ecosystem[] = [
       usesCtest(project)
         ? `cmake --build ${CMAKE_BUILD} && ctest --test-dir ${CMAKE_BUILD} --output-on-failure --no-tests=error`
         : undefined,
-    compile: (_, test) => (test ? undefined : `cmake -S . -B ${CMAKE_BUILD} && cmake --build ${CMAKE_BUILD}`),
+    compile: (project) =>
+      usesCtest(project) ? undefined : `cmake -S . -B ${CMAKE_BUILD} && cmake --build ${CMAKE_BUILD}`,
   },
   { ...taskRunner('make'), compile: makeOfC },
   taskRunner('just'),

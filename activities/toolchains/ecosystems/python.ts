@@ -116,6 +116,6 @@ export const BARE_PYTHON: Ecosystem = {
   marks: [],
   recognises: (project) =>
     !namesPytest(project) &&
-    project.files.some((path) => /^(tests?\/)?test\w*\.py$/.test(path) && project.text(path).includes('unittest')),
+    project.files.some((path) => /^(tests?\/)?test\w*\.py$/.test(path) && project.text(path).includes('TestCase')),
   test: (project) => pythonTest(project, 'python3'),
 };
