@@ -1,5 +1,5 @@
 // Builds dist/: one bundle for each process, the prebuilt workflow bundle, and the JSON Schema of bishop.json.
-import { chmod, copyFile, rm, writeFile } from 'node:fs/promises';
+import { chmod, copyFile, mkdir, rm, writeFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { bundleWorkflowCode, DefaultLogger } from '@temporalio/worker';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
@@ -83,7 +83,8 @@ async function bundleWorkflows(): Promise<void> {
 }
 
 await rm('dist', { recursive: true, force: true });
-await build({
+await mkdir('dist');
+const processes = build({
   ...asModules,
   external,
   plugins: [temporal, withoutUnused],
@@ -102,7 +103,7 @@ await build({
 });
 // The runner has all its libraries with it, because it is all of Bishop that a sandbox can see. It starts for every call
 // and every check, and Node starts CommonJS sooner.
-await build({
+const runner = build({
   ...forNode,
   format: 'cjs',
   minify: true,
@@ -111,7 +112,7 @@ await build({
   plugins: [decodersApart, withoutUnused],
   entryPoints: ['runner', 'pdfs', 'pictures'].map((name) => `activities/tools/${name}.ts`),
 });
+await Promise.all([processes, runner, bundleWorkflows()]);
 await copyFile('node_modules/@silvia-odwyer/photon-node/photon_rs_bg.wasm', 'dist/runner/photon_rs_bg.wasm');
-await bundleWorkflows();
 await chmod('dist/bishop.js', 0o755);
 await writeFile('bishop.schema.json', `${JSON.stringify(z.toJSONSchema(RepositorySettings), null, 2)}\n`);

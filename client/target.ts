@@ -12,7 +12,7 @@ import { baseBranchIn } from '../activities/git/branches.ts';
 import { checkGit, remoteGit, saveCredential, userGit } from '../activities/git/git.ts';
 import { remoteRefs } from '../activities/git/remote-refs.ts';
 import { commitConfigIn, trySigner } from '../activities/git/signing.ts';
-import { openSource, repositoryNameOf, resolveBase, uncommittedIn } from '../activities/git/source.ts';
+import { nameOfSource, openSource, repositoryNameOf, resolveBase, uncommittedIn } from '../activities/git/source.ts';
 import { commitUncommitted, nestedIn } from '../activities/git/uncommitted.ts';
 import { leftBehind } from '../activities/toolchains/setup/copied-files.ts';
 import { type Launch, survey } from '../activities/toolchains/survey.ts';
@@ -61,7 +61,7 @@ async function inspectFolder(given: MissionInput, general: Settings, withUncommi
   const [committed, uncommitted, repository] = await Promise.all([
     resolveBase(source, input.base),
     uncommittedIn(source),
-    repositoryNameOf(source.path),
+    nameOfSource(source),
   ]);
   const settings = settingsFor(general, { repo: source.path, repository });
   const takesWork = withUncommitted && uncommitted.length > 0;

@@ -1,5 +1,7 @@
 // The worker as the supervisor runs it. It is told of the embedded server once that is up, and reports once a second that it lives.
+
 import { once } from 'node:events';
+import { flushCompileCache } from 'node:module';
 import { createInterface } from 'node:readline';
 import { InputError, messageOf } from '../activities/base/errors.ts';
 import type { WorkerReport } from './background-state.ts';
@@ -23,6 +25,8 @@ try {
   keepHeapsSmall();
   process.on('SIGTERM', () => void worker.stop());
   report({ ready: true });
+  // Node would write it only at a clean exit, and it is after a kill that a quick start matters.
+  flushCompileCache();
   await worker.stopped;
   process.exit(0);
 } catch (error) {

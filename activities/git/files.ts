@@ -57,8 +57,17 @@ export async function readTexts(
   return texts;
 }
 
-export const changedPaths = async (git: Git, from: string, to: string): Promise<string[]> =>
-  fields(await git(['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to]));
+const HASH = /^[\da-f]{40,}$/;
+/** Two hashes fix what differs between them, and a round asks for the same pair several times. */
+const listings = new Map<string, string>();
+
+export async function changedPaths(git: Git, from: string, to: string): Promise<string[]> {
+  const pair = `${from} ${to}`;
+  const listed = listings.get(pair) ?? (await git(['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to]));
+  if (listings.size >= 20) listings.clear();
+  if (HASH.test(from) && HASH.test(to)) listings.set(pair, listed);
+  return fields(listed);
+}
 
 /** The new path of each file that has moved. */
 export async function renamedPaths(git: Git, from: string, to: string): Promise<Map<string, string>> {

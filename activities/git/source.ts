@@ -60,7 +60,10 @@ export async function repositoryNameOf(repo: string, seen: string[] = []): Promi
   const location = isUrl(repo) ? nameOfUrl(repo) : repo;
   if (isUrl(repo) && !location.startsWith('/')) return location;
   const source = await openSource(location).catch(() => undefined);
-  if (!source) return location;
+  return source ? nameOfSource(source, seen) : location;
+}
+
+export async function nameOfSource(source: LocalSource, seen: string[] = []): Promise<string> {
   const own = basename(source.gitDir) === '.git' ? dirname(source.gitDir) : source.gitDir;
   const remotes = await remotesIn(source.path);
   const remote = remotes.get('origin') ?? [...remotes.values()][0];

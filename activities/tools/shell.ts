@@ -25,6 +25,7 @@ export class Shell {
   /** The start of every command's mark. */
   readonly #mark: string;
   #next: Waiting | undefined;
+  #hasRun: boolean = false;
 
   constructor(env: NodeJS.ProcessEnv, mark: string) {
     this.#env = env;
@@ -63,8 +64,9 @@ export class Shell {
     }, seconds * 1000);
     const { output, code } = await outputUntil(`\x1e${mark}`, child.stdout, new Output(tailBytes));
     clearTimeout(timer);
-    // After the result has gone back, so that it costs this turn nothing.
-    setImmediate(() => this.warmUp());
+    // After the result has gone back, so that it costs this turn nothing. Most sandboxes run only one command.
+    if (this.#hasRun) setImmediate(() => this.warmUp());
+    this.#hasRun = true;
     const killed = timedOut ? `[timed out after ${seconds} s, and was killed with all it started]` : '[killed]';
     return { text: lines(output.trimEnd(), code === undefined ? killed : `[exit code ${code}]`), error: code !== 0 };
   }

@@ -16,9 +16,9 @@ export class Playground {
   readonly place: { cwd: string; env: NodeJS.ProcessEnv; extendEnv: false };
 
   constructor(modelUrl: string) {
-    const { PATH, TMPDIR, TERM, LANG, TZ, NO_COLOR } = process.env;
+    const { PATH, TMPDIR, TERM, LANG, TZ, NO_COLOR, NODE_COMPILE_CACHE } = process.env;
     const env = {
-      ...{ TMPDIR, TERM, LANG, TZ, NO_COLOR },
+      ...{ TMPDIR, TERM, LANG, TZ, NO_COLOR, NODE_COMPILE_CACHE },
       HOME: this.#home,
       // A version manager's `node` may not work from another home, so this very one comes first.
       PATH: [join(this.#home, 'bin'), dirname(process.execPath), PATH].join(':'),

@@ -17,6 +17,13 @@ export { eventually } from './eventually.ts';
 export const PROJECT = fileURLToPath(new URL('../..', import.meta.url));
 export const COMMAND = join(PROJECT, 'dist/bishop.js');
 
+const GIT_SETTINGS = [
+  'user.name=Tester',
+  'user.email=tester@example.invalid',
+  'protocol.file.allow=always',
+  'maintenance.auto=false',
+];
+
 export const NO_KEY = { ANTHROPIC_API_KEY: undefined };
 
 export const scratchFolder = () => realpathSync(mkdtempSync(join(tmpdir(), 'bishop-test-')));
@@ -145,15 +152,7 @@ export class Site {
 
   /** Gives git's output as bytes. */
   gitBytes(folder, ...args) {
-    const identity = [
-      '-c',
-      'user.name=Tester',
-      '-c',
-      'user.email=tester@example.invalid',
-      '-c',
-      'protocol.file.allow=always',
-    ];
-    return execFileSync('git', [...identity, ...args], {
+    return execFileSync('git', [...GIT_SETTINGS.flatMap((setting) => ['-c', setting]), ...args], {
       cwd: folder,
       env: this.env,
       stdio: 'pipe',

@@ -25,7 +25,7 @@ export interface Equipment {
 }
 
 /** Starting a sandbox would hold up the request that is on its way out. No model answers as soon as this. */
-const WARM_UP_AFTER_MS = 100;
+const WARM_UP_AFTER_MS = 200;
 
 /** The reviewer's TMPDIR. Nothing that it leaves there can reach the coders or the tests, which have another. */
 const scratchOf = ({ temp }: Workspace): string => `${temp}-reviewer`;
