@@ -12,6 +12,9 @@ const NODE_REGISTRY = {
   variables:
     /^(npm_config_(registry|cafile|_auth.*|\/\/.*|@.*)|yarn_(registry|npm_.*)|corepack_(npm_.*|integrity_keys))$/i,
 };
+/** Yarn's default registry is not npm's, and a project that pins Yarn may be the only place that has it. */
+const ANY_YARN =
+  'PATH=$PATH:$PWD/bin; command -v yarn || npm install --silent --ignore-scripts --global --prefix . yarn';
 const DENO_FILES = TASK_RUNNERS.deno.files;
 const TEST_SCRIPTS = ['test', 'test:unit', 'test:ci', 'tests'];
 
@@ -94,7 +97,7 @@ export const NODE: Ecosystem[] = [
     registry: {
       ...NODE_REGISTRY,
       command: /\byarn\b/,
-      probe: 'npm config get registry; yarn config get registry; yarn config get npmRegistryServer',
+      probe: `npm config get registry; ${ANY_YARN}; yarn config get registry; yarn config get npmRegistryServer`,
     },
   },
   {
