@@ -65,9 +65,8 @@ export interface Policy {
 /** No pager, editor or prompt, and no retries against a network that is not there. */
 const UNATTENDED = {
   CI: 'true',
-  // Not "dumb", under which readline and its like behave so differently that tests of prompts fail.
+  // Under "dumb", or with NO_COLOR, tests of prompts and of colours would fail. Output loses its colours afterwards.
   TERM: 'xterm-256color',
-  NO_COLOR: '1',
   PAGER: 'cat',
   GIT_PAGER: 'cat',
   EDITOR: 'false',

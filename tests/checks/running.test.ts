@@ -62,13 +62,16 @@ test('a failure is told in brief, and its whole log is where a role can read it'
   expect((await check('npm run more')).failures).toBeUndefined();
 });
 
-test('a project’s tests of a prompt can edit a line, as they can on the user’s machine', async () => {
+test('a project’s tests can edit a line and print in colour, as they can on the user’s machine', async () => {
   const prompt = `const input = new stream.PassThrough();
     const typed = readline.createInterface({ input, output: new stream.PassThrough(), terminal: true });
     typed.write('ab');
     typed.write(null, { name: 'backspace' });
-    assert.equal(typed.line, 'a');`;
-  expect(await project({ prompt }).check('node -e "$(cat prompt)"')).toMatchObject({ passed: true });
+    assert.equal(typed.line, 'a');
+    assert.equal(process.env.NO_COLOR, undefined);
+    console.log('\\x1b[31mred');`;
+  const { passed, output } = await project({ prompt }).check('node -e "$(cat prompt)"');
+  expect([passed, output]).toEqual([true, 'red\n[exit code 0]']);
 });
 
 test('only the JUnit reports that a run wrote are read', async () => {
