@@ -36,8 +36,11 @@ export function isNamedIn(text: string, path: string): boolean {
 }
 
 /** A summary is apt to speak of a program, such as `calc`, and mean its source. So that has to be asked for outright. */
-const asksForProgram = (summary: string, path: string): boolean =>
-  isNamedIn(extname(path) ? summary : `${summary.match(/(?<=^|\. )Commit .*/gm)}`, path);
+function asksForProgram(summary: string, path: string): boolean {
+  if (extname(path)) return isNamedIn(summary, path);
+  const requests = summary.match(/(?<=^|\. )Commit .*/gm) ?? [];
+  return requests.some((request) => isNamedIn(request, path));
+}
 
 const isByProduct = (layout: Layout, path: string): boolean =>
   BY_PRODUCT.test(path) || (COPY_ENDING.test(path) && existsSync(onDisk(layout, path.replace(COPY_ENDING, ''))));

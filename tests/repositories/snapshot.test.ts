@@ -140,6 +140,12 @@ test('a file that is only moved stays, though it is compiled or ignored, unless 
   ]);
 });
 
+test('a program named null is not taken to be asked for', async () => {
+  const workspace = workspaceOf(FILES);
+  workspace.put({ null: '\x7fELF' });
+  expect(workspace.pathsIn((await snapshot(workspace, { written: [] })).tree)).toEqual(Object.keys(FILES));
+});
+
 test('a committed environment, or an ignored folder’s placeholder, can be moved', async () => {
   const workspace = workspaceOf({
     '.gitignore': 'logs/\n',
