@@ -1,6 +1,8 @@
 // The harness's own diff of a step. What does not fit a brief is named, and can be read from a file.
+
 import { lstatSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { Memo } from '../base/memo.ts';
 import { codeBlock } from '../base/text/markdown.ts';
 import { bullets, codePoint, count, paragraphs } from '../base/text/prose.ts';
 import type { Layout } from '../sandbox/layout.ts';
@@ -126,11 +128,7 @@ export const patchOf = (layout: Layout, from: string, to: string): Promise<Buffe
   objectGit(layout).bytes(['diff-tree', '-r', '--patch', '--binary', '--no-ext-diff', '--no-textconv', from, to]);
 
 /** A commit's hash fixes its tree, and every round asks for the same few. */
-const trees = new Map<string, string>();
+const trees = new Memo<string>(1000);
 
-export async function treeIn(layout: Layout, hash: string): Promise<string> {
-  const tree = trees.get(hash) ?? (await objectGit(layout)(['rev-parse', `${hash}^{tree}`]));
-  if (trees.size >= 1000) trees.clear();
-  trees.set(hash, tree);
-  return tree;
-}
+export const treeIn = (layout: Layout, hash: string): Promise<string> =>
+  trees.recall(hash, () => objectGit(layout)(['rev-parse', `${hash}^{tree}`]));

@@ -1,5 +1,7 @@
 // The files of a commit or a tree. They come from git's objects, so no link or ignored file can lead anywhere else.
+
 import { posix } from 'node:path';
+import { Memo } from '../base/memo.ts';
 import { decode } from '../base/text/encoding.ts';
 import { plain } from '../base/text/prose.ts';
 import { fields, type Git } from './git.ts';
@@ -59,14 +61,12 @@ export async function readTexts(
 
 const HASH = /^[\da-f]{40,}$/;
 /** Two hashes fix what differs between them, and a round asks for the same pair several times. */
-const listings = new Map<string, string>();
+const listings = new Memo<string>(20);
 
 export async function changedPaths(git: Git, from: string, to: string): Promise<string[]> {
-  const pair = `${from} ${to}`;
-  const listed = listings.get(pair) ?? (await git(['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to]));
-  if (listings.size >= 20) listings.clear();
-  if (HASH.test(from) && HASH.test(to)) listings.set(pair, listed);
-  return fields(listed);
+  const list = (): Promise<string> => git(['diff-tree', '-r', '-z', '--name-only', '--no-renames', from, to]);
+  const isFixed = HASH.test(from) && HASH.test(to);
+  return fields(await (isFixed ? listings.recall(`${from} ${to}`, list) : list()));
 }
 
 /** The new path of each file that has moved. */

@@ -18,9 +18,8 @@ export async function movedAmong(
   const gone = await stagedFiles(layout, '--deleted');
   // A file that was not ignored where it lay may have been moved in order to hide it.
   const forced = await stagedFiles(layout, '--cached', '--ignored', '--exclude-standard');
-  const wereIgnored = deleted.filter((path) => forced.has(path));
-  const places = [...newlyIgnored, ...wereIgnored.flatMap((path) => placesOf(path, newlyIgnored))];
   const goneAndIgnored = new Map(gone.entries().filter(([path]) => forced.has(path)));
+  const places = [...newlyIgnored, ...goneAndIgnored.keys().flatMap((path) => placesOf(path, newlyIgnored))];
   return union(await holding(layout, strays, gone), await holding(layout, places, goneAndIgnored));
 }
 

@@ -1,7 +1,9 @@
 // Turns a confinement into the command line that starts the runner inside it.
+
 import { existsSync } from 'node:fs';
 import { SandboxManager, type SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import { rgPath } from '@vscode/ripgrep';
+import { Memo } from '../base/memo.ts';
 import { isWithin } from '../base/paths.ts';
 import { packaged } from '../base/settings/home.ts';
 import { shellWord } from '../base/text/prose.ts';
@@ -93,7 +95,7 @@ export async function onlineRunner(confinement: Confinement): Promise<string[]> 
 }
 
 /** Wrapping runs a program, and a mission asks for the same sandbox in every round. */
-const wrapped = new Map<string, string>();
+const wrapped = new Memo<string>(200);
 /** The runtime has one configuration a process, so sandboxes take turns with it. */
 let lastTurn: Promise<unknown> = Promise.resolve();
 
@@ -103,11 +105,8 @@ export async function offlineRunner(confinement: Confinement): Promise<string[]>
   const key = JSON.stringify([config, script]);
   const turn = lastTurn.then(() => {
     SandboxManager.updateConfig(config);
-    return wrapped.get(key) ?? SandboxManager.wrapWithSandbox(script, SHELL);
+    return wrapped.recall(key, () => SandboxManager.wrapWithSandbox(script, SHELL));
   });
   lastTurn = turn.catch(() => {});
-  const command = await turn;
-  if (wrapped.size >= 200) wrapped.clear();
-  wrapped.set(key, command);
-  return confined(command, confinement);
+  return confined(await turn, confinement);
 }

@@ -1,10 +1,8 @@
 // A workspace with no mission around it, for the rules that need only git.
-
 import { execFileSync } from 'node:child_process';
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { startSpawner } from '../../activities/base/spawning.ts';
 import { diffOf } from '../../activities/git/diff.ts';
 import { snapshot } from '../../activities/git/snapshot.ts';
 import { createLayout, removeFolder } from '../../activities/sandbox/layout.ts';
@@ -17,9 +15,6 @@ const ENV = {
   GIT_COMMITTER_NAME: 'Tester',
   EMAIL: 'tester@example.invalid',
 };
-
-// As in a worker: this process is large, and so is slow to fork for each of Bishop's git commands.
-startSpawner();
 
 export function workspaceOf(files) {
   const layout = createLayout(scratchFolder());

@@ -1,10 +1,12 @@
 // A user's machine: an empty home, a clean environment, the scripted model and the built `bishop` command.
+
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
+import { asConfig } from '../../activities/git/git.ts';
 import { removeFolder } from '../../activities/sandbox/layout.ts';
 import { KEY, serveApi } from './api.ts';
 import { openingOf } from './api-rules.ts';
@@ -152,7 +154,7 @@ export class Site {
 
   /** Gives git's output as bytes. */
   gitBytes(folder, ...args) {
-    return execFileSync('git', [...GIT_SETTINGS.flatMap((setting) => ['-c', setting]), ...args], {
+    return execFileSync('git', [...asConfig(GIT_SETTINGS), ...args], {
       cwd: folder,
       env: this.env,
       stdio: 'pipe',

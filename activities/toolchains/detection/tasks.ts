@@ -93,6 +93,9 @@ export const TASK_RUNNERS = {
   tox: { command: /^tox (?:run )?-e ?(.*)/, files: ['tox.ini'], tasks: toxEnvironments },
 } satisfies Record<string, TaskRunner>;
 
+/** What `make` alone builds, as far as the Makefile can be read. */
+export const firstMakeTarget = (project: Texts): string | undefined => [...TASK_RUNNERS.make.tasks(project).keys()][0];
+
 /** Task names that sound like a check, with those that may run the others last. */
 const CHECK_NAMES = [
   /^(lint|eslint|stylelint|vet|clippy|cs|phpcs|style)$/,

@@ -1,7 +1,7 @@
 // What a command comes down to, once the scripts and tasks that it calls are followed.
 import { posix } from 'node:path';
 import type { Texts } from '../project.ts';
-import { TASK_RUNNERS } from './tasks.ts';
+import { firstMakeTarget, TASK_RUNNERS } from './tasks.ts';
 
 /** A parenthesis, or what lies between two operators. Quotes, escapes, globs and a `$(NAME)` stay whole. */
 const TOKENS = /[()]|(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|\$\([^();&|\n]*\)|[!+@*?]\([^()\s]*\)|[<>]&|&>|[^;&|()\n])+/g;
@@ -58,7 +58,7 @@ function partsOf(script: string, start: string): Pick<PlainCommand, 'command' | 
 /** The commands of the tasks or the shell script that a command names, if it does. */
 function calledBy(command: string, project: Texts): string[] | undefined {
   if (command === 'make') {
-    const [first] = TASK_RUNNERS.make.tasks(project).keys();
+    const first = firstMakeTarget(project);
     return first ? [`make ${first}`] : undefined;
   }
   if (command.startsWith('concurrently '))

@@ -2,7 +2,7 @@
 
 import { shellWord } from '../../base/text/prose.ts';
 import { CMAKE_BUILD } from '../../git/work-tree.ts';
-import { TASK_RUNNERS, tasksAsChecks } from '../detection/tasks.ts';
+import { firstMakeTarget, TASK_RUNNERS, tasksAsChecks } from '../detection/tasks.ts';
 import { firstText, type Project } from '../project.ts';
 import type { Ecosystem } from './ecosystem.ts';
 
@@ -48,8 +48,7 @@ const COMPILES = /\b(CC|CXX|C(XX)?FLAGS|gcc|cc|clang)\b|[cg]\+\+|^-?include /m;
 
 /** Away from C, `make` alone as often prints a page of help. */
 function makeOfC(project: Project): string | undefined {
-  const [first] = TASK_RUNNERS.make.tasks(project).keys();
-  const builds = first !== 'run' && COMPILES.test(firstText(project, TASK_RUNNERS.make.files));
+  const builds = firstMakeTarget(project) !== 'run' && COMPILES.test(firstText(project, TASK_RUNNERS.make.files));
   return builds && project.files.some((path) => /\.(c|cc|cpp|cxx)$/.test(path)) ? 'make' : undefined;
 }
 
